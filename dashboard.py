@@ -1,0 +1,8 @@
+"""Betaboard's entry point: page setup and navigation."""
+
+import streamlit as st
+
+from pages.parts.navigation import navigation
+
+st.set_page_config(page_title="Betaboard", page_icon=":material/science:", layout="wide")
+navigation().run()
