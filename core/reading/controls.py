@@ -1,0 +1,36 @@
+"""Which variant of each experiment is its control."""
+
+import numpy as np
+import pandas as pd
+
+ARM = r"(?:variant|variation|version|group|arm|cell|bucket|treatment|test|var|v)"
+# Most telling first, so "Control" wins over "Holdout" and either over "A".
+CONTROL_NAMES = (
+    rf"(?:{ARM} ?)?(?:control|ctrl|ctl|kontrolle|kontrollgruppe|contrôle|controle|controllo|témoin)(?: ?{ARM})?",
+    r"original|originale|baseline",
+    r"(?:\S+ ){0,2}control\d*(?: \S+){0,2}",
+    r"(?:\S+ ){0,2}(?:original|baseline)(?: \S+){0,2}",
+    r"(?:hold ?out|hold ?back|default|current|existing|champion|status quo|placebo|reference|base|old)(?: \S+)?",
+    r"off|false|disabled|unexposed|untreated|no change",
+    rf"(?:{ARM} ?)?0",
+    rf"(?:{ARM} ?)?a",
+)
+
+
+def choose_controls(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """For each row: is it its experiment's control, and was that control assumed for want of a flag or a name?"""
+    experiment, experiments = pd.factorize(table["experiment"])
+    variant, names = pd.factorize(table["variant"])
+    words = names.str.lower().str.replace(r"[\s_\-–()\[\]:.#]+", " ", regex=True).str.strip()
+    unnamed = len(CONTROL_NAMES) + 1
+    likeness = np.full(len(names), unnamed)
+    likely = np.flatnonzero(words.str.fullmatch("|".join(f"(?:{name})" for name in CONTROL_NAMES)))
+    for rank, pattern in enumerate(CONTROL_NAMES, 1):
+        found = likely[words[likely].str.fullmatch(pattern)]
+        likeness[found] = np.minimum(likeness[found], rank)
+
+    size = max(len(table), 1)
+    best = np.full(len(experiments), np.iinfo(np.int64).max)
+    ranks = np.where(table["control"].to_numpy(bool), 0, likeness[variant])
+    np.minimum.at(best, experiment, ranks * size + np.arange(len(table)))
+    return variant == variant[best % size][experiment], (best // size == unnamed)[experiment]
