@@ -1,0 +1,104 @@
+"""Something slow or unreliable, read in the background and shared by all visitors."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from threading import Lock, Thread
+from typing import Generic, TypeVar
+
+from .errors import TeamError, log
+
+T = TypeVar("T")
+
+GRACE = 60  # seconds past its time for which a value is served without remark, and between tries after a failure
+PATIENCE = 3  # seconds that visitors wait for a newer value when there is an old one to show
+
+
+@dataclass(frozen=True)
+class Reading(Generic[T]):
+    """The last good value, when it was read, and why the latest try failed if it did."""
+
+    value: T | None = None
+    at: datetime | None = None
+    error: str = ""
+
+    @property
+    def age(self) -> float:
+        return (datetime.now(UTC) - self.at).total_seconds() if self.at else math.inf
+
+
+class Feed(Generic[T]):
+    """Calls `fetch` when someone looks and `every` seconds have passed, and gives up on it after `limit` seconds."""
+
+    def __init__(self, fetch: Callable[[], T], *, every: float, limit: float) -> None:
+        self._fetch, self._every, self._limit = fetch, every, limit
+        self._reading: Reading[T] = Reading()
+        self._lock = Lock()
+        self._thread: Thread | None = None
+        self._started = self._finished = self._asked = -math.inf
+        self._attempt = 0
+
+    @property
+    def busy(self) -> bool:
+        return self._thread is not None
+
+    @property
+    def overdue(self) -> bool:
+        return self._reading.age > self._every + GRACE
+
+    def poll(self) -> Reading[T]:
+        """The reading as it stands, without waiting. Starts the next one if it is due."""
+        with self._lock:
+            now = time.monotonic()
+            if self.busy and now >= self._started + self._limit:
+                self._finish(replace(self._reading, error=f"It did not answer within {self._limit:g} seconds."))
+            pause = min(self._every, GRACE) if self._reading.error else self._every
+            if not self.busy and now >= self._finished + pause:
+                self._start()
+            return self._reading
+
+    def get(self) -> Reading[T]:
+        """The reading, after waiting for the first one, or briefly for one that is overdue. Never waits on a retry."""
+        reading = self.poll()
+        if reading.error or not self.overdue:
+            return reading
+        return self._wait(PATIENCE if reading.at else self._limit)
+
+    def refresh(self, *, at_most_every: float = 0) -> Reading[T]:
+        """Read now and wait. A read that is already under way may have begun too early, so it is dropped."""
+        with self._lock:
+            if time.monotonic() >= self._asked + at_most_every:
+                self._asked = time.monotonic()
+                self._start()
+        return self._wait(self._limit)
+
+    def _wait(self, seconds: float) -> Reading[T]:
+        deadline = self._started + min(seconds, self._limit)
+        while (thread := self._thread) and (left := deadline - time.monotonic()) > 0:
+            thread.join(left)
+        return self.poll()
+
+    def _start(self) -> None:
+        self._attempt += 1
+        self._started = time.monotonic()
+        thread = Thread(target=self._run, args=(self._attempt,), daemon=True)
+        thread.start()
+        self._thread = thread
+
+    def _run(self, attempt: int) -> None:
+        try:
+            reading = Reading(self._fetch(), datetime.now(UTC))
+        except TeamError as error:
+            reading = replace(self._reading, error=str(error))
+        except Exception as error:
+            log.warning("Reading failed with %s", type(error).__name__)  # its words could hold a password
+            reading = replace(self._reading, error="It could not be read.")
+        with self._lock:
+            if attempt == self._attempt:
+                self._finish(reading)
+
+    def _finish(self, reading: Reading[T]) -> None:
+        self._reading, self._thread, self._finished = reading, None, time.monotonic()
+        self._attempt += 1

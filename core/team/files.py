@@ -1,0 +1,34 @@
+"""The data files that an app shows to everyone."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+
+class DataFile(NamedTuple):
+    """A file as it stands: a changed file is a different one."""
+
+    path: Path
+    size: int
+    modified_ns: int
+
+
+def data_files(paths: Iterable[Path], *, skip: Path | None = None) -> tuple[DataFile, ...]:
+    """The files named, and those in the folders named, in order of name."""
+    found = []
+    for path in paths:
+        for file in _walk(path, skip) if path.is_dir() else [path]:
+            try:
+                status = file.stat()
+            except OSError:  # deleted, or in the middle of being replaced
+                continue
+            found.append(DataFile(file, status.st_size, status.st_mtime_ns))
+    return tuple(found)
+
+
+def _walk(folder: Path, skip: Path | None) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__")) and Path(parent, name) != skip)
+        # ~$ marks the lock file of a workbook that is open in Excel.
+        yield from (Path(parent, name) for name in sorted(names) if not name.lower().startswith((".", "~$", "readme")))
