@@ -1,6 +1,6 @@
 """Files, pasted cells and data frames become the counts table."""
 
-from .checks import check
+from .frames import check
 from .combining import combine
 from .controls import choose_controls
 from .corrections import Corrections

@@ -4,7 +4,7 @@ from pathlib import Path
 import pandas as pd
 
 from ..counts import Counts
-from .checks import check
+from .frames import check
 from .combining import combine
 
 
