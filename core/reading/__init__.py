@@ -1,10 +1,24 @@
 """Files, pasted cells and data frames become the counts table."""
 
-from .frames import check
+from .applying import correct
 from .combining import combine
 from .controls import choose_controls
 from .corrections import Corrections
 from .export import neutralise, to_csv
-from .reader import read
+from .frames import check
+from .people import from_aggregates
+from .reader import Reading, examine, read
 
-__all__ = ["Corrections", "check", "choose_controls", "combine", "neutralise", "read", "to_csv"]
+__all__ = [
+    "Corrections",
+    "Reading",
+    "check",
+    "choose_controls",
+    "combine",
+    "correct",
+    "examine",
+    "from_aggregates",
+    "neutralise",
+    "read",
+    "to_csv",
+]

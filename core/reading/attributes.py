@@ -46,14 +46,20 @@ def check_attributes(audit: Audit) -> None:
     for role in ("owner", "description"):
         if role in audit:
             audit[role] = audit[role][_first_given(audit, ~audit[role].blank, EXPERIMENT)]
-    for role, scope in (("allocation", VARIANT), ("prior_alpha", (*METRIC, "variant")), ("prior_beta", (*METRIC, "variant"))):
+    for role, scope in (
+        ("allocation", VARIANT),
+        ("prior_alpha", (*METRIC, "variant")),
+        ("prior_beta", (*METRIC, "variant")),
+    ):
         if role in audit:
             given = ~np.isnan(audit[role])
             audit[role] = np.where(given, audit[role], audit[role][_first_given(audit, given, scope)])
     if "allocation" in audit:
         blank = np.isnan(audit["allocation"])
         fix = "Give every variant its planned share, or none."
-        audit.report(blank & any_in(audit.key(*EXPERIMENT), ~blank), "allocation", "{variant} has no planned share.", fix)
+        audit.report(
+            blank & any_in(audit.key(*EXPERIMENT), ~blank), "allocation", "{variant} has no planned share.", fix
+        )
 
 
 def _first_given(audit: Audit, given: np.ndarray, scope: tuple[str, ...]) -> np.ndarray:
@@ -88,7 +94,9 @@ def _control(audit: Audit) -> None:
     """A flag, or the name of the control."""
     cell, variant = audit["control"].folded, audit["variant"].folded
     named = np.asarray(cell.text == variant.text)
-    names_one = any_in(audit.key(*EXPERIMENT), named) & ~any_in(audit.key(*EXPERIMENT), audit.differs(cell.codes, *EXPERIMENT))
+    names_one = any_in(audit.key(*EXPERIMENT), named) & ~any_in(
+        audit.key(*EXPERIMENT), audit.differs(cell.codes, *EXPERIMENT)
+    )
     audit["control"] = any_in(audit.key(*VARIANT), np.where(names_one, named, cell.matches(FLAGGED)))
     unclear = ~names_one & ~cell.matches(f"{FLAGGED}|{UNFLAGGED}")
     audit.report(unclear, "control", "{cell} does not say whether this is the control.", "Write true or false.")

@@ -83,6 +83,6 @@ class Audit(dict[str, Any]):
                 text += f" The same goes for {counted(number - 1, 'more row')}." if number > 1 else ""
             else:
                 text = problem(row)
-            self.problems.append(Problem(file, line, column, self["experiment"].at(row) or None, text, fix))
+            self.problems.append(Problem(file, line, column, self["experiment"].at(row) or None, text, fix, bool(drop)))
         if drop:
             self.keep(~any_in(self.key(*drop), wrong))

@@ -64,7 +64,9 @@ class Column:
         if len(parts) == 1:
             return parts[0]
         starts = np.cumsum([0, *(len(part.values) for part in parts)]).tolist()
-        values = pa.concat_arrays([pa.chunked_array(pa.array(part.values)).chunk(0) for part in parts if len(part.values)])
+        values = pa.concat_arrays(
+            [pa.chunked_array(pa.array(part.values)).chunk(0) for part in parts if len(part.values)]
+        )
         codes = np.concatenate([part.codes + start for part, start in zip(parts, starts, strict=False)])
         return cls(pd.Index(pd.array(values, "str")), codes)
 
@@ -77,6 +79,9 @@ class Column:
         rows = firsts(key)
         names = zip(*(part[rows].text for part in parts), strict=True)
         return cls.of([between.join(filter(None, name)) for name in names])[key]
+
+    def carried_down(self) -> "Column":
+        return self[np.maximum.accumulate(np.where(self.blank, 0, np.arange(len(self))))]
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -142,6 +147,7 @@ class Table:
     overflow: np.ndarray  # the line has more cells than the header
     separator: str = ""
     origins: dict[str, Column] = field(default_factory=dict)  # for a column made of several, each cell's own
+    funnel: list[str] = field(default_factory=list)  # columns known by the table's shape to be outcomes
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -150,8 +156,11 @@ class Table:
         return self.columns[name]
 
     def take(self, rows: np.ndarray | slice) -> "Table":
-        columns, origins = ({name: part[rows] for name, part in parts.items()} for parts in (self.columns, self.origins))
-        return Table(columns, self.file[rows], self.lines[rows], self.overflow[rows], self.separator, origins)
+        columns, origins = (
+            {name: part[rows] for name, part in parts.items()} for parts in (self.columns, self.origins)
+        )
+        where = {"file": self.file[rows], "lines": self.lines[rows], "overflow": self.overflow[rows]}
+        return replace(self, columns=columns, origins=origins, **where)
 
     def without(self, rows: np.ndarray) -> "Table":
         return self.take(~rows) if rows.any() else self

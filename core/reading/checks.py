@@ -28,10 +28,14 @@ def finish(audit: Audit, rows: str | None = None) -> Counts:
     for step in (_names, _values, _dates, _duplicates, check_attributes, _blanks, _variants, _models):
         if audit.size:
             step(audit)
-    if audit.size and "when" in audit:
+    if "when" not in audit:
+        audit.pop("cumulative", None)
+    elif audit.size:
         settle_periods(audit, _size(audit), np.fmax(audit.number("conversions"), audit.number("events")), rows)
     kept = set(audit["experiment"].compact().values) if audit.problems else set()
-    problems: list[Problem] = [each._replace(left_out=each.experiment not in kept) for each in audit.problems]
+    problems: list[Problem] = [
+        each._replace(left_out=each.left_out and each.experiment not in kept) for each in audit.problems
+    ]
     return Counts(_table(audit), tabulate(problems), tuple(audit.notes))
 
 
@@ -42,7 +46,10 @@ def _names(audit: Audit) -> None:
             audit[role] = _one_spelling(audit[role], audit["experiment"].codes)
     limit(np.count_nonzero(np.bincount(audit["experiment"].codes)), MAX_EXPERIMENTS, "experiments")
     if segment := audit.get("segment"):
-        audit["segment"] = _one_spelling(Column(segment.values.where(~segment.values.str.fullmatch(OVERALL), ""), segment.codes), audit["experiment"].codes)
+        audit["segment"] = _one_spelling(
+            Column(segment.values.where(~segment.values.str.fullmatch(OVERALL), ""), segment.codes),
+            audit["experiment"].codes,
+        )
     if "overflow" in audit:
         fix = "Put quotes round any name or number that contains the separator."
         audit.report(audit["overflow"], "", "The line has more cells than the header, so they may have shifted.", fix)
@@ -69,7 +76,12 @@ def _values(audit: Audit) -> None:
     for role in NUMBERS:
         if role in audit:
             audit.report(np.isinf(audit[role]), role, "{cell} is not a number.", CORRECT)
-            audit.report(np.abs(audit[role]) > LARGEST * (1 if role in ("visitors", "events") else 1e30), role, "{cell} is too large to be true.", CORRECT)
+            audit.report(
+                np.abs(audit[role]) > LARGEST * (1 if role in ("visitors", "events") else 1e30),
+                role,
+                "{cell} is too large to be true.",
+                CORRECT,
+            )
             if role == "sd":
                 audit.report(audit[role] < 0, role, "{cell} in {column} gives a spread below zero.", CORRECT)
             elif role in AMOUNTS:
@@ -164,7 +176,11 @@ def _blanks(audit: Audit) -> None:
         for scope, lost in ((("segment",), "that segment of "), (("when",), "that day of "), ((), "")):
             if not all(part in audit for part in scope):
                 continue
-            needed = audit["spread"] if role == "sd" else np.array([role in each for each in MODELS.values()])[audit["model"]]
+            needed = (
+                audit["spread"]
+                if role == "sd"
+                else np.array([role in each for each in MODELS.values()])[audit["model"]]
+            )
             wrong = needed & np.isnan(audit[role]) & ((_size(audit) != 0) | (role != "mean"))
             if scope == ("segment",):  # segments can be spared only where overall rows stand without them
                 wrong &= ~audit["segment"].blank & any_in(audit.key(*METRIC), audit["segment"].blank)
@@ -226,7 +242,9 @@ def _table(audit: Audit) -> pd.DataFrame:
     for name, dtype in COLUMNS.items():
         values = audit.get(name) if audit.size else None
         if dtype == "str":
-            columns[name] = no_text.copy() if values is None else values.values.where(values.values != "").array.take(values.codes)
+            columns[name] = (
+                no_text.copy() if values is None else values.values.where(values.values != "").array.take(values.codes)
+            )
         elif values is None:
             columns[name] = np.full(audit.size, {"bool": False, "float64": np.nan}.get(dtype, "NaT"), dtype)
         else:

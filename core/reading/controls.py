@@ -17,20 +17,24 @@ CONTROL_NAMES = (
 )
 
 
+def likeness(names: pd.Index) -> np.ndarray:
+    """How much each name sounds like a control's: 0 if not at all."""
+    words = names.str.lower().str.replace(r"[\s_\-–()\[\]:.#]+", " ", regex=True).str.strip()
+    scores = np.zeros(len(names), int)
+    likely = np.flatnonzero(words.str.fullmatch("|".join(f"(?:{name})" for name in CONTROL_NAMES)))
+    likely = likely[~words[likely].str.contains(r"\b(?:no|non|not|vs) (?:control|original|baseline)")]
+    for score, pattern in enumerate(reversed(CONTROL_NAMES), 1):
+        scores[likely[words[likely].str.fullmatch(pattern)]] = score
+    return scores
+
+
 def choose_controls(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """For each row: is it its experiment's control, and was that control assumed for want of a flag or a name?"""
     experiment, experiments = pd.factorize(table["experiment"])
     variant, names = pd.factorize(table["variant"])
-    words = names.str.lower().str.replace(r"[\s_\-–()\[\]:.#]+", " ", regex=True).str.strip()
     unnamed = len(CONTROL_NAMES) + 1
-    likeness = np.full(len(names), unnamed)
-    likely = np.flatnonzero(words.str.fullmatch("|".join(f"(?:{name})" for name in CONTROL_NAMES)))
-    for rank, pattern in enumerate(CONTROL_NAMES, 1):
-        found = likely[words[likely].str.fullmatch(pattern)]
-        likeness[found] = np.minimum(likeness[found], rank)
-
     size = max(len(table), 1)
     best = np.full(len(experiments), np.iinfo(np.int64).max)
-    ranks = np.where(table["control"].to_numpy(bool), 0, likeness[variant])
+    ranks = np.where(table["control"].to_numpy(bool), 0, unnamed - likeness(names)[variant])
     np.minimum.at(best, experiment, ranks * size + np.arange(len(table)))
     return variant == variant[best % size][experiment], (best // size == unnamed)[experiment]

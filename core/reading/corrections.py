@@ -8,11 +8,22 @@ from dataclasses import asdict, dataclass, field
 from ..counts import COLUMNS
 
 # Counts columns, the other ways to give a mean or a count, and the roles of a file with one row a person.
-ROLES = (*COLUMNS, "variance", "stderr", "total", "sum_squares", "rate", "user", "outcome", "ignore")
-REPEATABLE = ("conversions", "events", "rate", "total", "outcome", "segment", "ignore")
+ROLES = (*COLUMNS, "variance", "stderr", "total", "sum_squares", "rate", "failures", "user", "outcome", "ignore")
+OUTCOME_ROLES = ("conversions", "rate", "events", "mean", "total", "outcome")
+REPEATABLE = (
+    *OUTCOME_ROLES,
+    "sd",
+    "variance",
+    "stderr",
+    "sum_squares",
+    "experiment",
+    "metric",
+    "variant",
+    "segment",
+    "ignore",
+)
 CHOICES = {
     "rows": ("daily", "cumulative"),
-    "goal": ("higher", "lower"),
     "decimal": (".", ","),
     "dates": ("day-first", "month-first"),
     "ended": (True, False),
@@ -28,7 +39,7 @@ class Corrections:
     control: str | None = None
     rows: str | None = None
     split: str | None = None
-    goal: str | None = None
+    goal: str | Mapping[str, str] | None = None  # for all metrics but guardrails, or by metric
     ended: bool | None = None
     decimal: str | None = None
     dates: str | None = None
@@ -38,6 +49,11 @@ class Corrections:
         for name, allowed in CHOICES.items():
             if (value := getattr(self, name)) not in (None, *allowed):
                 raise ValueError(f"{name} must be {allowed[0]!r} or {allowed[1]!r}, not {value!r}.")
+        if isinstance(self.goal, Mapping):
+            object.__setattr__(self, "goal", dict(self.goal) or None)
+        for goal in self.goal.values() if isinstance(self.goal, Mapping) else [self.goal]:
+            if goal not in (None, "higher", "lower"):
+                raise ValueError(f"goal must be 'higher' or 'lower', not {goal!r}.")
         if self.control is not None and not (isinstance(self.control, str) and self.control.strip()):
             raise ValueError(f"control must be the name of a variant, not {self.control!r}.")
         if self.split not in (None, "any") and not (self.shares and all(self.shares)):

@@ -45,7 +45,10 @@ class Written(NamedTuple):
 def dated(column: Column) -> np.ndarray:
     """Which cells look like dates. Meant for a sample."""
     days = fold(column.values).str.replace(TIME, "", regex=True)
-    return np.array([_written(day) is not None for day in days] + [False])[column.codes] | _clock(column.values)[column.codes]
+    return (
+        np.array([_written(day) is not None for day in days] + [False])[column.codes]
+        | _clock(column.values)[column.codes]
+    )
 
 
 def parse_dates(column: Column, order: str | None = None, *, times: bool = True) -> tuple[np.ndarray, list[str]]:
@@ -91,7 +94,9 @@ def _written(text: str) -> Written | None:
             named = (number for number, name in enumerate(MONTHS, 1) if re.match(name, parts["month"]))
             if month := int(parts["month"]) if parts["month"].isdigit() else next(named, 0):
                 year = parts.get("year") and int(parts["year"]) + 2000 * (len(parts["year"]) == 2)
-                return Written(year or None, month, int(parts.get("day") or 1), parts.get("either", ""), parts["weekday"])
+                return Written(
+                    year or None, month, int(parts.get("day") or 1), parts.get("either", ""), parts["weekday"]
+                )
     return None
 
 

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from ..counts import Counts
+from .cells import spell
 
 # Text that a spreadsheet would run. Text already guarded gains one more apostrophe, so that removing one undoes it.
 FORMULA = r"'*[=+\-@\t\r]"
@@ -30,9 +31,5 @@ def to_csv(counts: Counts) -> bytes:
     used |= dict.fromkeys(("experiment", "metric", "variant", "model"), True)
     used["cumulative"] = used["date"] or used["day"]
     used["mean"] = used["mean"] or (table["model"] == "mean").any()
-    text = neutralise(table.loc[:, list(used.values())]).to_csv(index=False, lineterminator="\r\n", float_format=_number)
+    text = neutralise(table.loc[:, list(used.values())]).to_csv(index=False, lineterminator="\r\n", float_format=spell)
     return text.encode("utf-8-sig")
-
-
-def _number(value: float) -> str:
-    return repr(float(value)).removesuffix(".0")

@@ -59,7 +59,9 @@ def draft(frame: pd.DataFrame, name: str) -> Audit:
     def locate(row: int, outcome: int, role: str) -> Place:
         column = outcomes[outcome].columns.get(role, role if role != "when" else "date" if "date" in given else "day")
         cell = given[column].iloc[row] if column in given else None
-        return Place(name, int(row) + 2, column if column in given else None, "" if pd.isna(cell) is True else spell(cell))
+        return Place(
+            name, int(row) + 2, column if column in given else None, "" if pd.isna(cell) is True else spell(cell)
+        )
 
     return Audit(unstack(shared, outcomes, name), locate)
 

@@ -133,4 +133,6 @@ class Numbers:
     @staticmethod
     def _groups_thousands(people: Evidence) -> bool:
         """People come whole, so their mark parts thousands, unless the column is padded with decimal zeros."""
-        return len(people.doubtful) > 0 and not (people.votes and people.doubtful.matches(".*000").all() and people.ungrouped)
+        return len(people.doubtful) > 0 and not (
+            people.votes and people.doubtful.matches(".*000").all() and people.ungrouped
+        )

@@ -1,0 +1,144 @@
+"""CSV and its relatives."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, zip_longest
+
+import numpy as np
+import pyarrow as pa
+
+from .cells import Column, Grid
+from .problems import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Refusal, limit
+from .words import known
+
+SEPARATORS = ",\t;|"
+ENCODINGS = (
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1250", "cp1251", "cp1252",
+    "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "cp850", "cp866", "mac-roman", "koi8-r", "iso8859-2",
+    "cp932", "euc-jp", "gb18030", "big5", "cp949",
+)  # fmt: skip
+BATCH_CELLS = 200_000
+END = "\uffff"  # a last line of our own, which an unclosed quote swallows
+
+
+def read_delimited(data: bytes, *, spaces: bool = False) -> Grid:
+    """`spaces` allows columns parted by spaces alone, where nothing else parts them."""
+    text = _utf8(data)
+    head = text[:65_536].decode("utf-8-sig", "ignore")
+    if not head.strip() and not text.removeprefix(codecs.BOM_UTF8).strip():
+        raise Refusal("The file is empty.")
+    if re.match(r'\s*(?:\[?\s*\{\s*"|<[?!]|<html|<table)', head, re.IGNORECASE):
+        raise Refusal("The file holds JSON or a web page, not a table.")
+    lines = text.count(b"\n") or text.count(b"\r")
+    limit(lines, MAX_ROWS, "rows")
+    separator = _separator(head, " " if spaces else ",")
+
+    records = _records(text, separator)
+    parts = [_batch(islice(records, 200))]
+    if len(text) > 1_000_000 and (rest := _regular_rest(text, separator, parts[0], lines)):
+        parts += rest
+    else:
+        while len((part := _batch(records)).lines):
+            parts.append(part)
+            limit(int(part.lines[-1]) * max(len(each.columns) for each in parts), MAX_CELLS, "cells")
+    return _joined(parts, separator)
+
+
+def _utf8(data: bytes) -> bytes:
+    import chardet  # slow to import, and not needed for a data frame
+
+    encoding = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=ENCODINGS, compat_names=False)[
+        "encoding"
+    ]
+    if encoding is None:
+        raise Refusal("The file is not text, a workbook or Parquet.")
+    return data if encoding in ("ascii", "utf-8", "utf-8-sig") else data.decode(encoding, "replace").encode()
+
+
+def _separator(head: str, otherwise: str) -> str:
+    """The one that reveals a header, or else cuts the most lines into equally many cells."""
+    if stated := re.match(r'"?sep=(.)"?[,;\t]*[\r\n]', head, re.IGNORECASE):
+        return stated[1] if stated[1] in SEPARATORS + ":^~ " else otherwise
+
+    def fit(separator: str) -> tuple[int, int, int]:
+        rows = [row for row in islice(csv.reader(io.StringIO(head, None), delimiter=separator), 100) if len(row) > 1]
+        width, lines = max(Counter(map(len, rows)).items(), key=lambda found: found[::-1], default=(0, 0))
+        return max((known(row) for row in rows[:20] if len(row) >= width - 1), default=0), lines, width
+
+    fits = {separator: fit(separator) for separator in SEPARATORS}
+    return max(fits, key=fits.__getitem__) if any(map(any, fits.values())) else otherwise
+
+
+def _records(text: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:
+    lines = io.TextIOWrapper(io.BytesIO(text), "utf-8-sig", "replace", newline="")
+    reader = csv.reader(chain(lines, [END]), delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if cells and cells[-1].endswith(END):
+                if cells == [END]:
+                    return
+                problem = "A quotation mark is opened and never closed, so the file may be cut short."
+                raise Refusal(problem, "Close the quotation mark, or export the file again.", line)
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        problem = (
+            f"A cell is longer than {csv.field_size_limit():,} characters, perhaps from an unclosed quotation mark."
+        )
+        raise Refusal(problem, line=line) from None
+
+
+def _batch(records: Iterable[tuple[int, list[str]]]) -> Grid:
+    lines, rows, width = [], [], 1
+    for line, cells in records:
+        lines.append(line)
+        rows.append(cells)
+        if len(cells) > width:
+            while len(cells) > MAX_COLUMNS and not cells[-1]:
+                cells.pop()
+            limit(width := max(width, len(cells)), MAX_COLUMNS, "columns")
+        if len(rows) * width >= BATCH_CELLS:
+            break
+    columns = [Column.encode(pa.array(cells, pa.string())) for cells in zip_longest(*rows, fillvalue="")]
+    return Grid(columns, np.array(lines, np.int32), np.fromiter(map(len, rows), np.int16))
+
+
+def _regular_rest(text: bytes, separator: str, head: Grid, lines: int) -> list[Grid] | None:
+    """Arrow is ten times as fast as the csv module, where every line after the head is one row of equal width."""
+    from pyarrow import csv as arrow
+
+    width, done = int(head.widths[-1]), int(head.lines[-1])
+    if width < 2 or (b'"' in text and f'{separator} "'.encode() in text) or separator == " ":
+        return None
+    limit(lines * len(head.columns), MAX_CELLS, "cells")
+    names, parts = [str(number) for number in range(width)], []
+    try:
+        for batch in arrow.open_csv(
+            pa.BufferReader(text),
+            arrow.ReadOptions(column_names=names, skip_rows=done, block_size=2**21),
+            arrow.ParseOptions(delimiter=separator, newlines_in_values=b'"' in text, ignore_empty_lines=False),
+            arrow.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))),
+        ):
+            numbers = np.arange(done + 1, (done := done + len(batch)) + 1, dtype=np.int32)
+            parts.append(Grid([*map(Column.encode, batch.columns)], numbers, np.full(len(batch), width, np.int16)))
+    except pa.ArrowInvalid:
+        return None
+    return parts if done == lines + (not text.endswith((b"\n", b"\r"))) else None
+
+
+def _joined(parts: list[Grid], separator: str) -> Grid:
+    """Empties the parts as it goes, so that a large file is never held twice."""
+    columns = []
+    while any(part.columns for part in parts):
+        columns.append(
+            Column.concat(
+                [part.columns.pop(0) if part.columns else Column.repeat("", len(part.lines)) for part in parts]
+            )
+        )
+    lines, widths = np.concatenate([part.lines for part in parts]), np.concatenate([part.widths for part in parts])
+    return Grid(columns, lines, widths, separator)

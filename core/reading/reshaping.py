@@ -1,0 +1,247 @@
+"""Tables of other shapes become long: one row a variant, one column an amount."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from .cells import Column, Table, firsts, group, repeats, unique_names
+from .numbers import numeric, parse
+from .problems import MAX_COLUMNS, MAX_COUNTS, MAX_VARIANTS, limit
+from .words import AMOUNTS, SIZES, TOTAL, meaning, normal
+
+SIZE_ROLES = ("visitors", "exposure", "total_time")
+CONTROL_TAGS = ("c", "ctrl", "ctl", "control", "baseline", "original")
+SIZE_WORDS = re.compile(rf"(?:(?:total|unique|num|number of|sum of) )?(?:{'|'.join(SIZES)}|count|exposure|total time)")
+SHORT_TAGS = {"c": "control", "ctrl": "control", "ctl": "control", "t": "treatment"}
+
+
+def reshape(table: Table) -> tuple[Table, list[str]]:
+    for shape, note in (
+        (_side_by_side, "Variants are side by side, each with its own columns."),
+        (_turned, "Variants are in columns, and amounts in rows."),
+        (_listed, "Each amount is on a row of its own."),
+        (_outline, "Each experiment's variants are listed under its total, as in a pivot table."),
+    ):
+        if len(table) <= MAX_COUNTS and (long := shape(table)) is not None:
+            return long, [note]
+    return table, []
+
+
+def _with_role(table: Table, *roles: str) -> list[str]:
+    return [name for name in table.columns if meaning(name).role in roles]
+
+
+def _tags(table: Table) -> dict[str, dict[str, str]]:
+    """For each variant's prefix or suffix, its columns by what is left of their names."""
+    words = {name: normal(name) for name in table.columns}
+    tags = []
+    for text in words.values():
+        parts = text.split()
+        cuts = [(" ".join(parts[:cut]), " ".join(parts[cut:])) for cut in range(1, len(parts))]
+        fits = [tag for pair in cuts for tag, size in (pair, pair[::-1]) if SIZE_WORDS.fullmatch(size)]
+        tags += [min(fits, key=len)] if fits else []
+    found: dict[str, dict[str, str]] = {tag: {} for tag in tags[: 2 * MAX_VARIANTS]}
+    longest_first = sorted(found, key=len, reverse=True)
+    for name, text in words.items():
+        stems = (
+            (tag, text.removeprefix(f"{tag} ") if text.startswith(f"{tag} ") else text.removesuffix(f" {tag}"))
+            for tag in longest_first
+        )
+        if match := next(((tag, stem) for tag, stem in stems if stem != text), None):
+            found[match[0]][match[1]] = name
+    return {tag: stems for tag, stems in found.items() if sum(meaning(stem).role in AMOUNTS for stem in stems) > 1}
+
+
+def _side_by_side(table: Table) -> Table | None:
+    tags = _tags(table)
+    sizes = (
+        set.intersection(*({stem for stem in stems if meaning(stem).role in SIZE_ROLES} for stems in tags.values()))
+        if tags
+        else set()
+    )
+    if len(tags) < 2 or not sizes:
+        return None
+    stems = list(dict.fromkeys(stem for each in tags.values() for stem in each))
+    shared = {stem for stem in stems if sum(stem in each for each in tags.values()) > 1}
+    # Totals beside the variants are dropped. A name such as "Test name" only seems to belong to the variant "Test".
+    spent = {
+        name for each in tags.values() for stem, name in each.items() if stem in shared or meaning(stem).role in AMOUNTS
+    }
+    tags = {tag: each for tag, each in tags.items() if not re.fullmatch(f"{TOTAL}|all|overall", tag)}
+    rest = {name: column for name, column in table.columns.items() if name not in spent}
+    control = next((tag for tag in tags if tag in CONTROL_TAGS and (tag != "c" or "b" not in tags)), None)
+    arm = next(
+        (
+            name
+            for name in rest
+            if meaning(name).role == "variant" or normal(name) in ("test group", "experiment group")
+        ),
+        None,
+    )
+    if len(tags) < 2 or (arm and not (control and len(tags) == 2)):
+        return None
+    limit(len(table) * len(tags), MAX_COUNTS, "rows of counts")
+
+    parts, sources, blank = [], [], Column.repeat("", len(table))
+    rest = {
+        name: column for name, column in rest.items() if name != arm and meaning(name).role not in (*AMOUNTS, "control")
+    }
+    for position, (tag, own) in enumerate(tags.items()):
+        columns = {stem: table[own[stem]] if stem in own else blank for stem in stems if stem in shared}
+        label = SHORT_TAGS.get(tag) if control else None
+        variant = Column.repeat(label or _as_written(tag, next(iter(own.values()))), len(table))
+        if arm and tag != control:
+            named = table[arm].values
+            variant = Column(named.where(~named.str.isdigit(), f"{variant.at(0)} " + named), table[arm].codes).where(
+                ~table[arm].blank, variant
+            )
+        if "name" in columns:
+            variant = variant.where((named_by := columns.pop("name")).blank, named_by)
+        keep = np.ones(len(table), bool)
+        if position > 1:  # a third variant that only some experiments have
+            keep = ~np.all([column.blank for column in columns.values()], axis=0)
+        if tag == control:  # repeated beside each treatment
+            keys = [
+                rest[name]
+                for name in rest
+                if meaning(name).role in ("experiment", "metric", "date", "day", "segment", "label", "either")
+            ]
+            keep &= ~repeats(group(*(column.folded.codes for column in (*keys, *columns.values())))) | (
+                not arm and not keys
+            )
+        flag = {"Is control": Column.repeat(str(tag == control), len(table))} if control else {}
+        origins = {stem: Column.repeat(own.get(stem, stem), len(table)) for stem in columns}
+        parts.append(replace(table, columns=rest | {"Variant": variant} | flag | columns, origins=origins).take(keep))
+        sources.append(np.flatnonzero(keep))
+    return Table.concat(parts).take(np.argsort(np.concatenate(sources), kind="stable"))
+
+
+def _as_written(tag: str, name: str) -> str:
+    """A tag in the spelling of the header it came from."""
+    pattern = r"[\W_]*".join(map(re.escape, tag.split()))
+    ends = re.match(rf"\W*({pattern})(?![a-z])", name, re.IGNORECASE) or re.search(
+        rf"({pattern})\W*$", name, re.IGNORECASE
+    )
+    return ends[1] if ends else tag
+
+
+def _amount_names(column: Column) -> bool:
+    """Whether a column's cells name a number of visitors and something that they did."""
+    names = column.compact().values
+    roles = {meaning(name).role for name in names} if len(names) <= 60 else set()
+    return bool(roles & set(SIZE_ROLES)) and bool(roles & set(AMOUNTS) - set(SIZE_ROLES))
+
+
+def _turned(table: Table) -> Table | None:
+    first, *variants = table.columns
+    if (
+        len(table) > 60
+        or len(variants) < 2
+        or _with_role(table, "variant", "experiment", *SIZE_ROLES)[1:]
+        or not _amount_names(table[first])
+    ):
+        return None
+    variants = [
+        name for name in variants if meaning(name).role not in ("unused", "rate") and numeric(table[name]).any()
+    ]
+    if len(variants) < 2 or table[first].distinct < len(table):
+        return None
+    names = unique_names(["Variant", *table[first].text])[1:]
+    columns = {name: Column.of([table[variant].at(row) for variant in variants]) for row, name in enumerate(names)}
+    rows = table.take(np.zeros(len(variants), int))
+    origins = dict.fromkeys(names, Column.of(variants))
+    return replace(
+        rows,
+        columns={"Variant": Column.of(variants)} | columns,
+        origins=origins,
+        overflow=np.full(len(variants), table.overflow.any()),
+    )
+
+
+def _listed(table: Table) -> Table | None:
+    """One column names the amount and another gives it."""
+    values = [
+        name
+        for name in table.columns
+        if normal(name) in ("value", "count", "users", "total users", "total", "n", "amount")
+    ]
+    steps = [
+        name
+        for name in table.columns
+        if re.fullmatch(r"(?:metric|measure|variable|event|(?:funnel )?step|stage)(?: name)?", normal(name))
+    ]
+    if len(values) != 1 or len(steps) != 1 or set(_with_role(table, *AMOUNTS)) - set(values):
+        return None
+    keys = [
+        name
+        for name in _with_role(table, "experiment", "either", "variant", "label", "date", "day", "segment")
+        if name not in steps
+    ]
+    if keys and _amount_names(table[steps[0]]):
+        return steps_to_columns(table, keys, steps[0], values[0])
+    if keys and re.search("step|stage", normal(steps[0])):
+        return steps_to_columns(table, keys, steps[0], values[0], first="Visitors")
+    return None
+
+
+def steps_to_columns(table: Table, keys: list[str], step: str, value: str, first: str = "") -> Table:
+    """Each step becomes a column. In a funnel, `first` names the one that the others are measured against."""
+    row = pd.factorize(group(*(table[name].folded.codes for name in keys)))[0]
+    visit = group(row, table[step].folded.codes)
+    column = pd.factorize(group(table[step].folded.codes, pd.Series(visit).groupby(visit).cumcount().to_numpy()))[0]
+    limit(column.max() + 1, MAX_COLUMNS, "steps")
+    limit((column.max() + 1) * (row.max() + 1), MAX_COUNTS, "rows of counts")
+    steps = table[step][firsts(column)].text.tolist()
+    names = unique_names([*keys, first or steps[0], *steps[1:]])[len(keys) :]
+    values = Column.concat([table[value], Column.repeat("", 1)])
+    source = np.full((len(names), row.max() + 1), len(table))
+    source[column, row] = np.arange(len(table))
+    wide = table.take(firsts(row))
+    columns = {name: wide[name] for name in keys} | {
+        name: values[rows] for name, rows in zip(names, source, strict=True)
+    }
+    origins = {name: Column.repeat(value, len(wide)) for name in names}
+    return replace(
+        wide,
+        columns=columns,
+        origins=origins,
+        overflow=np.bincount(row, table.overflow) > 0,
+        funnel=names[1:] if first else [],
+    )
+
+
+def _outline(table: Table) -> Table | None:
+    """A compact pivot table has one column of names, in which each experiment's row is the sum of those under it."""
+    labels, sizes = next(iter(table.columns)), _with_role(table, "visitors")
+    if (
+        not sizes
+        or len(_with_role(table, "experiment", "variant", "label", "either", "date", "day", "metric")) > 1
+        or len(table) > 100_000
+    ):
+        return None
+    rows = table.without(table[labels].matches(TOTAL))
+    amounts = np.array(
+        [
+            parse(Column(rows[name].values.str.replace(r"\D", "", regex=True), rows[name].codes))
+            for name in (sizes[0], *_with_role(table, "conversions")[:1])
+        ]
+    )
+    if len(amounts) < 2 or not np.isfinite(amounts).all():
+        return None
+    running = np.cumsum(amounts, axis=1)
+    heads = [0]
+    while heads[-1] < len(rows):
+        head = heads[-1]
+        end = int(np.searchsorted(running[0], running[0, head] + amounts[0, head], "right")) - 1
+        if end < head + 2 or (running[:, end] - running[:, head] != amounts[:, head]).any():
+            return None
+        heads.append(end + 1)
+    if len(heads) < 3 and normal(labels) != "row labels":
+        return None
+    owner = np.repeat(heads[:-1], np.diff(heads))
+    columns = {"Experiment": rows[labels][owner], "Variant": rows[labels]} | {
+        name: rows[name] for name in list(rows.columns)[1:]
+    }
+    return replace(rows, columns=columns).without(owner == np.arange(len(rows)))
