@@ -1,0 +1,1 @@
+"""Counts in, results out: odds, health, verdicts, history, the portfolio and plans."""

@@ -1,0 +1,99 @@
+"""Each verdict's reason, as sentences that a manager can read aloud."""
+
+from typing import Any
+
+from ..settings import Settings
+from ..wording import chance, change, clipped, percent, plural, quoted, risk, span
+
+
+def reason(it: Any, settings: Settings) -> str:
+    """`it` is a row of the experiments table, with the further facts that `summary` gathers."""
+    return SENTENCES[it.verdict](it, settings) + it.also
+
+
+def _effect(it: Any) -> str:
+    if it.few_in_control or it.lift != it.lift:
+        return change(float("nan"), it.difference, it.model)
+    return f"{change(it.lift, it.difference, it.model)} ({span(it.lift_lower, it.lift_upper)})"
+
+
+def _ship(it: Any, _: Settings) -> str:
+    text = (
+        f"Ship {quoted(it.winner)}. It is {chance(it.p_beat_control)} likely to beat {quoted(it.control)}, "
+        f"and changes {clipped(it.metric)} by {_effect(it)}."
+    )
+    if it.rival:
+        text += f" {quoted(it.rival)} is about as good."
+    return f"{text} {quoted(it.passed_over)} does better, but fails a guardrail." if it.passed_over else text
+
+
+def _check_data(it: Any, _: Settings) -> str:
+    return f"Check the data before deciding. {it.fault}"
+
+
+def _keep_control(it: Any, settings: Settings) -> str:
+    name, others = quoted(it.challenger), " No other variant is worth running on." if it.variants > 2 else ""
+    if it.vetoed_by:
+        why = f"{name} {'wins, but ' * it.better}is {chance(it.p_harm)} likely to hurt {clipped(it.vetoed_by)}, a guardrail."
+    elif it.worse:
+        why = f"{name} is worse: it changes {clipped(it.metric)} by {_effect(it)}."
+    else:
+        why = (
+            f"{name} is unlikely to win: it changes {clipped(it.metric)} by {_effect(it)}, with under a "
+            f"{percent(settings.futility)} chance of a {percent(settings.min_lift)} gain."
+        )
+    return f"Keep {quoted(it.control)}. {why}{others}"
+
+
+def _no_difference(it: Any, settings: Settings) -> str:
+    return (
+        f"Either choice is fine. {quoted(it.challenger)} changes {clipped(it.metric)} by {_effect(it)}, "
+        f"so a gain or a loss of {percent(settings.min_lift)} is unlikely."
+    )
+
+
+def _odds(it: Any) -> str:
+    loss = risk(it.expected_loss, it.estimate, it.model)
+    return f"is {chance(it.p_best)} likely to be best, and choosing it now risks {loss} of {clipped(it.metric)}."
+
+
+def _keep_running(it: Any, settings: Settings) -> str:
+    text = f"Keep running. {quoted(it.leader)} {_odds(it)}"
+    if it.days < settings.min_days:
+        return f"{text} It has run {it.days:.0f} of the {plural(settings.min_days, 'day')} that a call needs."
+    if it.vetoed_by:
+        return f"{text} {quoted(it.challenger)} is {chance(it.p_harm)} likely to hurt {clipped(it.vetoed_by)}, a guardrail."
+    if not it.better and it.p_beat_control >= it.bar:
+        return f"{text} The data is too uneven for that to be a safe call yet."
+    return text
+
+
+def _lacking(it: Any, settings: Settings) -> str:
+    return {
+        "visitors": f"each variant needs {plural(settings.min_visitors, 'visitor')}",
+        "events": f"it needs {plural(settings.min_events, 'conversion' if it.model == 'conversion' else 'event')} in all",
+        "buyers": f"{clipped(it.metric)} still rests on too few people for its odds to be trusted",
+        "odds": "control and a variant each need traffic, and values that vary",
+    }[it.lacks]
+
+
+def _too_early(it: Any, settings: Settings) -> str:
+    return f"Too early to tell: {_lacking(it, settings)}."
+
+
+def _inconclusive(it: Any, settings: Settings) -> str:
+    if it.p_best != it.p_best:
+        return f"It ended too soon to tell: {_lacking(it, settings)}."
+    ending = "with no clear answer" if it.lacks == "nothing" else "on too little data"
+    return f"It ended {ending}. The best bet, {quoted(it.leader)}, {_odds(it)}"
+
+
+SENTENCES = {
+    "ship": _ship,
+    "check_data": _check_data,
+    "keep_control": _keep_control,
+    "no_difference": _no_difference,
+    "keep_running": _keep_running,
+    "too_early": _too_early,
+    "inconclusive": _inconclusive,
+}

@@ -1,0 +1,128 @@
+"""`analyze`: the one path from counts to results."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from ..counts import PROBLEM_COLUMNS, Counts, conform
+from ..inference.groups import Array
+from ..inference.posterior import Posterior
+from ..inference.ratio import difference_quantiles
+from ..inference.shrinkage import Spread
+from ..reading import check
+from ..settings import Settings
+from ..wording import quoted
+from . import breakdown, realistic, summary
+from .days import with_days
+from .health import run_checks
+from .models import posteriors, with_priors
+from .odds import ESTIMATES, LIFTS, with_odds
+from .split import traffic
+from .sums import tabulate
+from .verdicts import judge, with_calls
+
+VARIANTS = ["experiment", "metric", "variant", "is_control", "sample_size", "observed", *ESTIMATES, "p_best"]
+VARIANTS += ["p_beat_control", "expected_loss", *LIFTS, "difference", *realistic.COLUMNS, "model", "goal", "role"]
+VARIANTS += ["verdict", "winner", "flags"]
+CHECKS = ["experiment", "code", "blocks", "message", "fix"]
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """What `analyze` found. docs/library.md describes the tables; the fields after `settings` are working data."""
+
+    variants: pd.DataFrame
+    experiments: pd.DataFrame
+    checks: pd.DataFrame
+    problems: pd.DataFrame
+    settings: Settings
+    arms: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
+    rows: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
+    split: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
+    spreads: dict[str, Spread] = field(default_factory=dict, repr=False)
+
+    def only(self, *experiments: str) -> "Results":
+        """The results of these experiments alone, unchanged."""
+        kept = self.experiments[self.experiments["experiment"].isin(experiments)]
+        arms = self.arms[self.arms["e"].isin(kept.index)]
+        return replace(
+            self,
+            variants=self.variants.loc[arms.index],
+            experiments=kept,
+            checks=self.checks[self.checks["experiment"].isin(experiments)],
+            problems=self.problems[self.problems["experiment"].isin(experiments)],
+            arms=arms,
+            rows=self.rows[self.rows["arm"].isin(arms.index)],
+            split=self.split[self.split["e"].isin(kept.index)],
+        )
+
+    def history(self) -> pd.DataFrame:
+        """Each variant's figures at the end of each day, for the experiments that have dates."""
+        return breakdown.history(self.arms, self.rows, self.settings)
+
+    def segments(self) -> pd.DataFrame:
+        """Each variant's figures in each segment, for the experiments that have segments."""
+        return breakdown.segments(self.arms, self.rows, self.settings)
+
+    def posteriors(self, experiment: str, metric: str) -> dict[str, Posterior]:
+        """The posterior of each variant that has one."""
+        arms = self.arms[self.arms["experiment"].eq(experiment) & self.arms["metric"].eq(metric)]
+        return {arms["variant"].iloc[row]: batch[i] for at, batch in posteriors(arms) for i, row in enumerate(at)}
+
+    def difference_interval(self, row: int) -> Array:
+        """The interval of variant − control, for the variant in this row of `variants`."""
+        arm, tail = self.arms.loc[row], (1 - self.settings.interval) / 2
+        own = self.posteriors(arm["experiment"], arm["metric"])
+        control = self.experiments.loc[arm["e"], "control"]
+        return difference_quantiles(own[arm["variant"]], own[control], np.array([tail, 1 - tail]))
+
+
+def analyze(counts: Counts | pd.DataFrame, settings: Settings | None = None) -> Results:
+    """Posteriors, health checks and a verdict for every experiment in what `read` returned, or in a counts table."""
+    counts = counts if isinstance(counts, Counts) else check(counts)
+    settings = settings or Settings()
+    if counts.table.empty:
+        empty = (pd.DataFrame(columns=columns) for columns in (VARIANTS, summary.COLUMNS, CHECKS))
+        working = pd.DataFrame(columns=["e", "arm", "overall", "time", "segment"])
+        return Results(next(empty), next(empty), next(empty), counts.problems, settings, working, working, working)
+
+    arms, rows = tabulate(counts.table)
+    arms = with_days(with_priors(arms, settings), rows, settings)
+    arms = with_calls(with_odds(arms, settings), settings)
+    split = traffic(arms, settings)
+    checks = run_checks(arms, split, settings)
+
+    e = arms["e"].to_numpy()
+    broken = np.bincount(checks["e"], checks["blocks"], e[-1] + 1) > 0
+    verdict, chosen, failed = judge(arms, broken, settings)
+    shrunk, spreads = realistic.realistic_lifts(arms, ~broken[e], settings)
+    arms = arms.assign(**shrunk)
+    experiments = summary.summarise(arms, checks, verdict, chosen, failed, settings)
+
+    variants = arms.assign(
+        sample_size=arms["size"],
+        goal=pd.array(["higher", "lower"], "str").take((arms["sign"] < 0).to_numpy(int)),
+        role=pd.array(["secondary", "guardrail", "primary"], "str").take(
+            (2 * arms["primary"] + arms["guardrail"]).to_numpy()
+        ),
+        **{name: experiments[name].array.take(e) for name in ("verdict", "winner", "flags")},
+    )
+    checks = checks.assign(experiment=experiments["experiment"].array.take(checks["e"])).set_index("arm")[CHECKS]
+    problems = pd.concat([counts.problems, _problems(arms, checks)], ignore_index=True)
+    return Results(variants[VARIANTS], experiments, checks, problems, settings, arms, rows, split, spreads)
+
+
+def _problems(arms: pd.DataFrame, checks: pd.DataFrame) -> pd.DataFrame:
+    """What the analysis itself could not use."""
+    spreadless = checks[checks["code"] == "no_spread"].rename(columns={"message": "problem"}).assign(column="sd")
+    metrics = arms.loc[arms["impossible_prior"], "metric"].unique()
+    priors = pd.DataFrame(
+        {
+            "problem": [
+                f"The prior for {quoted(metric)} is not a possible value, so it was not used." for metric in metrics
+            ],
+            "fix": "Give a typical value above 0, and for a conversion rate below 1: 0.05 is 5%.",
+        }
+    )
+    return conform(pd.concat([spreadless, priors], ignore_index=True), PROBLEM_COLUMNS)

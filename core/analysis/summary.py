@@ -1,0 +1,116 @@
+"""One row for each experiment: its verdict, the reason, and the figures behind it."""
+
+from collections import namedtuple
+
+import numpy as np
+import pandas as pd
+
+from ..inference.groups import Array, Groups
+from ..settings import Settings
+from ..wording import clipped, quoted
+from .forecast import days_to_decision
+from .reasons import reason
+from .sums import control_rows
+from .verdicts import CHECK_DATA, CODES, KEEP_RUNNING, LACKS, SHIP, TOO_EARLY
+
+OF_CHALLENGER = ["p_beat_control", "lift", "lift_lower", "lift_upper", "difference", "few_in_control"]
+OF_CHALLENGER += ["realistic_lift", "realistic_lower", "realistic_upper", "p_no_better"]
+COLUMNS = [
+    "experiment",
+    "verdict",
+    "reason",
+    "winner",
+    "flags",
+    "metric",
+    "model",
+    "goal",
+    "control",
+    "leader",
+    "p_best",
+]
+COLUMNS += ["challenger", *OF_CHALLENGER, "variants", "sample_size", "days", "days_left_low", "days_left_high"]
+COLUMNS += ["daily_cost", "last_date", "status", "owner", "description", "control_assumed", "metric_assumed"]
+
+
+def summarise(
+    arms: pd.DataFrame, checks: pd.DataFrame, verdict: Array, chosen: Array, failed: Array, settings: Settings
+) -> pd.DataFrame:
+    """Leader and challenger are the winner. Without one, they are the likeliest best, and the best but control."""
+    experiments, metrics = Groups(arms["e"].to_numpy()), Groups(arms["m"].to_numpy())
+    p_best = np.where(arms["primary"], arms["p_best"], np.nan)
+    leader = np.where(experiments.any(p_best >= 0), experiments.argmax(p_best), -1)
+    others = (np.arange(len(arms)) != chosen[experiments.of]) & ~arms["is_control"].to_numpy() & (failed < 0)
+    rival = experiments.argmax(np.where(others, p_best, np.nan))
+    rival = np.where(others[rival] & (p_best[rival] >= settings.rival), rival, -1)
+    guardrail = failed[chosen]
+    passed_over = np.where((failed[leader] >= 0) & (leader != chosen), leader, -1)
+    leader = np.where(verdict == SHIP, chosen, leader)
+
+    def take(name: str, rows: Array) -> pd.Series:
+        return pd.Series(arms[name].array.take(rows, allow_fill=bool((rows < 0).any())), copy=False)
+
+    def total(values: pd.Series) -> Array:
+        return metrics.sum(np.nan_to_num(values.to_numpy()))[metrics.of[chosen]]
+
+    own = ["experiment", "metric", "model", "status", "owner", "description", "control_assumed", "metric_assumed"]
+    table = pd.DataFrame(
+        {name: take(name, chosen) for name in [*own, *OF_CHALLENGER, "days", "bar", "better", "worse"]}
+        | {name: take(name, leader) for name in ("p_best", "estimate", "expected_loss")}
+        | {
+            "verdict": pd.array(CODES, "str").take(verdict),
+            "winner": take("variant", np.where(verdict == SHIP, chosen, -1)),
+            "challenger": take("variant", chosen),
+            "leader": take("variant", leader),
+            "control": take("variant", control_rows(arms, metrics)[chosen]),
+            "goal": pd.array(["higher", "lower"], "str").take((arms["sign"].to_numpy()[chosen] < 0).astype(int)),
+            "variants": metrics.sizes[metrics.of[chosen]],
+            "sample_size": total(arms["size"]),
+            "last_date": pd.to_datetime(take("last_time", chosen).where(take("dated", chosen)), unit="D"),
+            "daily_cost": total(arms["pace"] * arms["expected_loss"]),
+            "flags": _joined(checks["code"], checks["e"], ";", len(chosen)),
+            "fault": _joined(checks.loc[checks["blocks"], "message"], checks["e"], " ", len(chosen)),
+            "also": _other_metrics(arms, np.isin(np.arange(len(arms)), guardrail), verdict, len(chosen)),
+            "rival": take("variant", rival).fillna(""),
+            "passed_over": take("variant", passed_over).fillna(""),
+            "vetoed_by": take("metric", guardrail).fillna(""),
+            "p_harm": 1 - take("p_beat_control", guardrail),
+            "lacks": pd.array(LACKS, "str").take(arms["lacks"].to_numpy()[chosen]),
+        },
+        copy=False,
+    )
+    running = table["days"].notna() & table["status"].ne("ended")
+    table["daily_cost"] = table["daily_cost"].where(running & table["model"].ne("wait"))
+    left = np.full((2, len(table)), np.nan)
+    if (undecided := (running & table["p_beat_control"].notna()).to_numpy() & (verdict == KEEP_RUNNING)).any():
+        left[:, undecided] = days_to_decision(arms.iloc[chosen[undecided]], settings)
+    table["days_left_low"], table["days_left_high"] = left
+
+    facts = table.drop(columns=["last_date", "owner", "description", "status", "flags", "experiment", "goal"])
+    row = namedtuple("row", facts.columns)  # type: ignore[misc]
+    columns = (facts[name].to_numpy(object) for name in facts)
+    table["reason"] = pd.array([reason(it, settings) for it in map(row._make, zip(*columns, strict=True))], "str")
+    return table[COLUMNS]
+
+
+def _joined(texts: pd.Series, experiment: pd.Series, separator: str, length: int) -> pd.Series:
+    """Each experiment's texts in one, or "". They come sorted by experiment."""
+    joined = np.full(length, "", object)
+    if len(texts):
+        owner = experiment[texts.index].to_numpy()
+        groups = Groups(owner)
+        pieces = texts.to_numpy(object) + np.where(np.roll(owner, -1) == owner, separator, "").astype(object)
+        pieces[-1] = texts.iloc[-1]
+        joined[owner[groups.first]] = np.add.reduceat(pieces, groups.first)
+    return pd.Series(joined, dtype="str")
+
+
+def _other_metrics(arms: pd.DataFrame, told: Array, verdict: Array, length: int) -> pd.Series:
+    """A sentence for each other metric with a decisive result, unless the reason has already told it."""
+    decisive = (arms["better"] | arms["worse"]) & ~arms["primary"] & (arms["lacks"] == 0) & ~told
+    decisive &= ~np.isin(verdict, [CHECK_DATA, TOO_EARLY])[arms["e"]]
+    found = arms.loc[decisive, ["e", "m", "metric", "variant", "better"]].drop_duplicates(["m", "better"])
+    sentences = [
+        f" On {clipped(arm.metric)}, {quoted(arm.variant)} is clearly {'better' if arm.better else 'worse'}."
+        for arm in found.itertuples()
+    ]
+    return _joined(pd.Series(sentences, found.index, "str"), found["e"], "", length)

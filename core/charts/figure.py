@@ -1,0 +1,99 @@
+"""What all charts share: colours, and the split between a chart's design and its data.
+
+A design is built by Altair once and kept. Users' names never enter it: marks are keyed by number, and look their
+names up in a parameter, so no name can be read as a field or an expression.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache, wraps
+from typing import Any, ParamSpec
+
+import altair as alt
+import pandas as pd
+
+from ..wording import clipped
+
+GREY = "#8a93a1"
+# Okabe and Ito's colours, then Tol's, each readable on white and on near-black.
+PALETTE = ["#1f7fd1", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8f6bd9"]
+PALETTE += ["#999933", "#44aa99", "#cc6677", "#aa4499", "#a6761d", "#6a8ec9"]
+BLUE, ORANGE, GREEN = PALETTE[:3]
+VERDICT_COLOURS = {"ship": GREEN, "check_data": ORANGE, "keep_control": "#d5433a", "no_difference": "#8f6bd9"}
+VERDICT_COLOURS |= {"keep_running": BLUE, "too_early": GREY, "inconclusive": GREY}
+
+Arguments = ParamSpec("Arguments")
+
+
+@dataclass(frozen=True)
+class Figure:
+    design: dict[str, Any]
+    data: dict[str, pd.DataFrame]
+    alt: str  # what it shows, for a reader who cannot see it
+    lists: dict[str, Sequence[str]] = field(default_factory=dict)
+
+    def spec(self, *, plain: bool = False, dark: bool = False) -> dict[str, Any]:
+        """The Vega-Lite specification. Its data stays in frames, unless it must be `plain` JSON."""
+        names = [{"name": name, "value": [clipped(text, 80) for text in texts]} for name, texts in self.lists.items()]
+        data = {name: _records(frame) if plain else frame for name, frame in self.data.items()}
+        ink = {"name": "ink", "value": "#d5dae2" if dark else "#3a4353"}
+        return self.design | {"datasets": data, "params": [ink, *names, *self.design.get("params", [])]}
+
+
+def design(build: Callable[Arguments, Any]) -> Callable[Arguments, dict[str, Any]]:
+    """Keep the specification of an Altair chart, which costs far more to build than to fill."""
+
+    @lru_cache(maxsize=64)
+    @wraps(build)
+    def built(*args: Any, **kwargs: Any) -> dict[str, Any]:
+        spec = build(*args, **kwargs).to_dict(validate=False)
+        return {key: value for key, value in spec.items() if key != "config"}
+
+    return built  # type: ignore[return-value]
+
+
+def source(name: str) -> alt.Chart:
+    return alt.Chart(alt.NamedData(name=name))
+
+
+def series_colour(legend: bool = True) -> alt.Color:
+    """Colour by the numbered `series`, with a legend of the names in the list of that name."""
+    key = alt.Legend(
+        title=None,
+        labelExpr="series[datum.value]",
+        orient="top",
+        labelLimit=150,
+        labelFontSize=12,
+        symbolType="circle",
+        symbolOpacity=1,
+        symbolStrokeWidth=0,
+        columns=alt.ExprRef("max(2, floor(width / (longest * 6.5 + 34)))"),
+    )
+    return alt.Color("series:O", scale=alt.Scale(range={"field": "colour"}), legend=key if legend else None)
+
+
+def with_legend_width(chart: Any) -> Any:
+    """Let the legend wrap by its longest name."""
+    return chart.add_params(alt.param(name="longest", expr="min(23, length(widest[0]))"))
+
+
+def series_lists(names: Sequence[str]) -> dict[str, Sequence[str]]:
+    return {"series": list(names), "widest": [max(names, key=len, default="")]}
+
+
+def row_axis(expression: str = "rows[datum.value]", **options: Any) -> alt.Axis:
+    limit = alt.ExprRef("clamp(containerSize()[0] * 0.33 || 240, 90, 260)")
+    return alt.Axis(
+        title=None, labelExpr=expression, labelLimit=limit, labelFontSize=12, ticks=False, domain=False, **options
+    )
+
+
+def variant_colours(variants: pd.DataFrame) -> dict[str, str]:
+    """Each variant's colour, from one experiment's rows of a results table. Control is grey."""
+    others = variants.loc[~variants["is_control"], "variant"].unique()
+    return dict.fromkeys(variants["variant"], GREY) | {name: PALETTE[i % len(PALETTE)] for i, name in enumerate(others)}
+
+
+def _records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    dates = {name: column.dt.strftime("%Y-%m-%dT%H:%M:%SZ") for name, column in frame.select_dtypes("datetime").items()}
+    return frame.assign(**dates).astype(object).where(frame.notna(), None).to_dict("records")

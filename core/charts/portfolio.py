@@ -1,0 +1,23 @@
+"""Charts of many experiments at once."""
+
+import pandas as pd
+
+from ..wording import VERDICTS
+from .figure import VERDICT_COLOURS, Figure
+from .intervals import intervals
+
+MOST = 30
+
+
+def plotted(experiments: pd.DataFrame) -> pd.DataFrame:
+    """The first rows that have a lift to draw."""
+    return experiments[experiments["lift"].notna() & ~experiments["few_in_control"].astype(bool)].head(MOST)
+
+
+def lifts(experiments: pd.DataFrame) -> Figure | None:
+    rows = plotted(experiments)
+    if rows.empty:
+        return None
+    labels = {code: label for code, (label, _) in VERDICTS.items()}
+    colours = {labels[code]: colour for code, colour in VERDICT_COLOURS.items()}
+    return intervals(rows, rows["experiment"], rows["verdict"].map(labels), colours, "experiment")

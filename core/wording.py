@@ -1,0 +1,114 @@
+"""How numbers, names and verdicts are written, the same on every screen and in every report."""
+
+import math
+
+# In the order that a manager should see them.
+VERDICTS = {
+    "ship": ("Ship", "A variant beats control at the decision bar."),
+    "check_data": ("Check data", "Something in the data is broken, so the numbers cannot be trusted yet."),
+    "keep_control": ("Keep control", "Every variant is worse, or unlikely to win by enough to matter."),
+    "no_difference": ("No difference", "Any difference is too small to matter. Either choice is fine."),
+    "keep_running": ("Keep running", "There is no clear answer yet."),
+    "too_early": ("Too early", "There is too little data to say anything."),
+    "inconclusive": ("Inconclusive", "The experiment ended without a clear answer."),
+}
+
+TERMS = {
+    "leader": "The variant most likely to be the best.",
+    "p_best": "The chance that this variant is truly the best of all, given the data so far.",
+    "p_beat_control": "The chance that this variant is truly better than control.",
+    "lift": "The change from control, as a share of control. +10% turns a 5.0% rate into 5.5%.",
+    "range": "Where the true value very likely lies.",
+    "realistic_lift": "Winners look better than they are. This is the lift to expect, judging by your other experiments.",
+    "risk": "What you would lose, on average, by choosing this variant now rather than the true best.",
+    "health": "Checks on the data itself, such as whether traffic was split as planned.",
+}
+
+MODELS = {
+    "conversion": "Conversion rate",
+    "rate": "Events per unit of exposure",
+    "wait": "Mean wait",
+    "mean": "Mean per visitor",
+}
+SIZES = {"conversion": "Visitors", "rate": "Exposure", "wait": "Total time", "mean": "Visitors"}
+EMPTY = "–"
+
+
+def chance(p: float) -> str:
+    """Never 0% or 100%, and never rounded up across a bar such as 99.5%."""
+    if p != p:
+        return EMPTY
+    if p > 0.999:
+        return ">99.9%"
+    return "<0.1%" if p < 0.001 else f"{math.floor(p * 1000 + 1e-6) / 10 if p > 0.99 else p * 100:.1f}%"
+
+
+def percent(share: float) -> str:
+    """A setting, as short as it can be written."""
+    return f"{share * 100:.5g}%"
+
+
+def lift(change: float) -> str:
+    if change != change:
+        return EMPTY
+    size = abs(change) * 100
+    digits = 0 if size >= 100 else 1 if size >= 0.095 or size < 0.0005 else 3 if size < 0.0095 else 2
+    return f"{'−' if change < 0 else '+'}{size:,.{digits}f}%"
+
+
+def span(lower: float, upper: float) -> str:
+    return EMPTY if lower != lower or upper != upper else f"{lift(lower)} to {lift(upper)}"
+
+
+def number(value: float, resolution: float = math.nan) -> str:
+    """Three significant digits, or as many as it takes to show a difference of `resolution`."""
+    if not math.isfinite(value):
+        return EMPTY
+    scale = min(abs(value) / 100, resolution / 10) if resolution > 0 else abs(value) / 100
+    digits = min(max(-math.floor(math.log10(scale)), 0), 12) if scale else 0
+    return f"{value:,.{digits}f}".replace("-", "−")
+
+
+def count(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 or value % 1 == 0 else number(value)
+
+
+def amount(value: float, model: str, resolution: float = math.nan) -> str:
+    """A value in its metric's own units."""
+    return (
+        number(value * 100, resolution * 100) + "%"
+        if model == "conversion" and value == value
+        else number(value, resolution)
+    )
+
+
+def gap(value: float, model: str, signed: bool = True) -> str:
+    """A difference in a metric's own units: points, for a conversion rate."""
+    if value != value:
+        return EMPTY
+    text = number(value * 100) + " pts" if model == "conversion" else number(value)
+    return "+" + text if signed and value >= 0 else text
+
+
+def risk(loss: float, estimate: float, model: str) -> str:
+    """Expected loss as a share of the variant's own value, where that is positive."""
+    if not estimate > 0 or loss > estimate * 10:
+        return gap(loss, model, signed=False)
+    return "<0.01%" if loss < estimate * 1e-4 else lift(loss / estimate).lstrip("+")
+
+
+def change(relative: float, difference: float, model: str) -> str:
+    """A lift or, where there is none to show, the plain difference."""
+    return lift(relative) if relative == relative else gap(difference, model)
+
+
+def clipped(name: str, most: int = 60) -> str:
+    return name if len(name) <= most else name[: most - 1] + "…"
+
+
+def quoted(name: str) -> str:
+    return f"“{clipped(name)}”"
+
+
+def plural(amount: float, noun: str) -> str:
+    return f"{amount:,.0f} {noun}{'' if round(amount) == 1 else 's'}"
