@@ -11,7 +11,7 @@ from ..counts import COLUMNS, MODELS, Counts
 from .attributes import check_attributes
 from .audit import EXPERIMENT, METRIC, ROW, SERIES, VARIANT, Audit
 from .cells import Column, any_in, firsts, group, repeats, total_in
-from .export import restore
+
 from .outcomes import CONVERSION, MEAN
 from .periods import settle_periods
 from .problems import MAX_EXPERIMENTS, MAX_VARIANTS, Problem, limit, quote, tabulate
@@ -59,7 +59,7 @@ def _names(audit: Audit) -> None:
 
 def _one_spelling(column: Column, within: np.ndarray | None = None) -> Column:
     """Give a name one code and its commonest spelling. Another experiment may spell it in its own way."""
-    values = restore(column.values)
+    values = column.values
     if not pc.all(pc.string_is_ascii(pa.array(values))).as_py():
         values = pd.Index([unicodedata.normalize("NFC", value) for value in values], dtype="str")
     column = Column(values, column.codes)

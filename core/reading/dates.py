@@ -54,10 +54,11 @@ def dated(column: Column) -> np.ndarray:
 def parse_dates(column: Column, order: str | None = None, *, times: bool = True) -> tuple[np.ndarray, list[str]]:
     """The dates as written, whatever their time zone, with notes on what was assumed. NaT where unreadable."""
     text = column.values
-    if _clock(text[:1000]).mean() > 0.5 if len(text) else False:
+    first = column[:1000].compact().values
+    if _clock(first).sum() > len(first) / 2:
         seconds = text.where(_clock(text)).str[:10].astype(float).to_numpy()
         return seconds.astype("datetime64[s]").astype("datetime64[s]" if times else "datetime64[D]")[column.codes], []
-    iso = len(text) > MOST_DAYS and text[1:1000].str.fullmatch(f"(?i:{ISO})").all()
+    iso = len(text) > MOST_DAYS and first.str.fullmatch(f"(?i:{ISO})").all()
     codes, days = pd.factorize(text.str[:10] if iso else fold(text).str.replace(TIME, "", regex=True))
     used = np.zeros(len(text), bool)
     used[column.codes] = True

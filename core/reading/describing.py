@@ -2,25 +2,24 @@
 
 import pandas as pd
 
-from .cells import Table
+
 from .controls import choose_controls
 from .corrections import OUTCOME_ROLES
 from .problems import counted, listed, quote
-from .vendors import Layout, Roles
-from .words import normal
+from .pieces import SOURCE, Piece
+from .words import SIZE_ROLES, normal
 
 SAID = {"experiment": "experiment", "variant": "variant", "metric": "metric", "segment": "segment", "user": "person"}
 
 
-def describe_columns(table: Table, roles: Roles, layout: Layout) -> list[str]:
+def describe_columns(piece: Piece) -> list[str]:
+    table, roles, layout = piece.table, piece.roles, piece.layout
     outcomes = listed(dict.fromkeys(name for role in OUTCOME_ROLES for name in roles.get(role, [])))
-    sizes = listed(
-        dict.fromkeys(name for role in ("visitors", "exposure", "total_time") for name in roles.get(role, []))
-    )
+    sizes = listed(dict.fromkeys(name for role in SIZE_ROLES for name in roles.get(role, [])))
     named = [
         f"{quote(roles[role][0])} names the {word}"
         for role, word in SAID.items()
-        if role in roles and normal(roles[role][0]) != role
+        if role in roles and normal(roles[role][0]) not in (role, normal(SOURCE))
     ]
     notes = [f"{layout.name}."] if layout.name else []
     if "outcome" in roles:
@@ -29,7 +28,7 @@ def describe_columns(table: Table, roles: Roles, layout: Layout) -> list[str]:
         notes.append(f"{'; '.join(named)}.")
     notes.append(f"It measures {outcomes}" + (f" against {sizes}." if sizes else "."))
     used = {name for role, names in roles.items() if role != "ignore" for name in names}
-    if not layout.name and (unused := [name for name in table.columns if name not in used]):
+    if not layout.name and (unused := [name for name in table.columns if name not in used and name != SOURCE]):
         notes.append(f"Not used: {listed(unused)}.")
     if layout.any_split:
         notes.append("Ad platforms do not split traffic evenly, so an uneven split is not a fault here.")

@@ -13,18 +13,21 @@ from .frames import SHARED_NUMBERS, TEXT
 from .labels import UNASSIGNED, names_of, qualified, without_stray_stops
 from .numbers import BLANK, Numbers, percent
 from .outcomes import DEFAULT_NAMES, SPREADS, Outcome, unstack
+from .export import restore
+from .pieces import Piece
 from .problems import MAX_COUNTS, Problem, Refusal, counted, limit, quote
 from .totals import carry_down, total_rows
-from .vendors import Roles
+from .vendors import CLEANED, Roles
 from .words import AMOUNTS, NAMELESS, OVERALL, TOTAL, normal
 
 STATISTIC = r"\b(?:mean|avg|average|total|sum|of|squares?|squared|sq|sd|std|stdev|stddev|dev|standard|deviation|variance|stderr|se|error|per|user|visitor|value)\b"
 
 
-def draft(table: Table, roles: Roles, name: str, corrections: Corrections) -> Audit:
+def draft(piece: Piece, corrections: Corrections) -> Audit:
+    table, roles, tidy = piece.table, piece.roles, piece.layout is CLEANED
     limit(len(table), MAX_COUNTS, "rows of counts")
     notes: list[str] = []
-    table, names = _data_rows(table, roles, corrections, notes)
+    table, names = (table, names_of(table, roles)) if tidy else _data_rows(table, roles, corrections, notes)
     numbers = _numbers(table, roles, corrections)
     shared: dict[str, Any] = {role: table[roles[role][0]] for role in TEXT if role in roles}
     shared |= {role: numbers.read(roles[role][0]) for role in SHARED_NUMBERS if role in roles and role != "day"}
@@ -38,7 +41,8 @@ def draft(table: Table, roles: Roles, name: str, corrections: Corrections) -> Au
         shared["day"] = Numbers(source, [days], decimal=corrections.decimal).read(days) * (
             7 if "week" in normal(days) else 1
         )
-    if "date" in names:
+    shared |= {role: Column(restore(shared[role].values), shared[role].codes) for role in TEXT if role in shared}
+    if "date" in names and not tidy:
         shared["variant"] = without_stray_stops(shared["variant"])
     if (
         "date" in names
@@ -56,9 +60,13 @@ def draft(table: Table, roles: Roles, name: str, corrections: Corrections) -> Au
         shown = table.origins[column].at(row) if column in table.origins else column
         return Place(table.file.at(row), int(table.lines[row]), shown, table[column].at(row) if column else "")
 
-    audit = Audit(unstack(shared, outcomes, name), locate)
+    audit = Audit(unstack(shared, outcomes, piece.title), locate)
     audit.notes += notes
     audit.problems += problems
+    if "conversions" in audit and not piece.layout.name:  # ad platforms share a conversion between ads
+        fraction = np.isfinite(audit["conversions"]) & (np.abs(np.modf(audit["conversions"])[0]) > 1e-6)
+        problem = "{cell} is read as a fractional number of conversions."
+        audit.report(fraction, "conversions", problem, "Check that it is a count, and not a rate.", drop=())
     return audit
 
 

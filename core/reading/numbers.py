@@ -39,6 +39,11 @@ def numeric(column: Column) -> np.ndarray:
     return _bare(column.values).str.fullmatch(f"{_shape('.')}|{_shape(',')}")[column.codes]
 
 
+def digits(column: Column) -> np.ndarray:
+    """Whole numbers, whatever marks group their thousands."""
+    return parse(Column(column.values.str.replace(r"\D", "", regex=True), column.codes))
+
+
 def percent(column: Column) -> np.ndarray:
     return column.matches(r"[^(]*[%％]")
 
@@ -111,7 +116,8 @@ class Numbers:
         grouped = [each for people in self.people if self._groups_thousands(each := self.evidence[people])]
         if grouped and not (separator == "," and grouped[0].doubtful.matches(r".*\.000").all()):
             return OTHER[(own if name in self.people and own in grouped else grouped[0]).mark]
-        if votes := sum(each.votes for each in self.evidence.values()):
+        votes = sum(each.votes for each in self.evidence.values())
+        if votes and not (votes == -1 and separator == ","):  # one such cell is more likely a slip
             return "." if votes > 0 else ","
         if not len(own.doubtful):
             return "."

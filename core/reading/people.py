@@ -14,6 +14,7 @@ from .corrections import Corrections
 from .dates import parse_dates
 from .labels import UNASSIGNED, names_of, without_stray_stops
 from .numbers import BLANK, Numbers, numeric, parse, truth
+from .pieces import Piece
 from .problems import MAX_COUNTS, Problem, Refusal, counted, limit, tabulate
 from .vendors import Roles
 from .words import NAMELESS, OVERALL, TOTAL
@@ -65,7 +66,8 @@ def _as_counts(aggregates: pd.DataFrame, name: str) -> Audit:
     return audit
 
 
-def draft(table: Table, roles: Roles, name: str, corrections: Corrections) -> Audit:
+def draft(piece: Piece, corrections: Corrections) -> Audit:
+    table, roles, name = piece.table, piece.roles, piece.title
     notes: list[str] = []
     problems: list[Problem] = []
     table = _assigned(table, roles, notes, problems)

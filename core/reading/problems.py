@@ -45,6 +45,10 @@ class Refusal(Exception):
         super().__init__(problem)
         self.fix, self.line, self.column = fix, line, column
 
+    @property
+    def over_limit(self) -> bool:
+        return self.fix == SPLIT_UP
+
     def of(self, file: str) -> Problem:
         return Problem(file, self.line, self.column, None, str(self), self.fix, left_out=True)
 

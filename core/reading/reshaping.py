@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from .cells import Column, Table, firsts, group, repeats, unique_names
-from .numbers import numeric, parse
+from .numbers import digits, numeric
 from .problems import MAX_COLUMNS, MAX_COUNTS, MAX_VARIANTS, limit
-from .words import AMOUNTS, SIZES, TOTAL, meaning, normal
+from .words import AMOUNTS, SIZE_ROLES, SIZES, TOTAL, meaning, normal
 
-SIZE_ROLES = ("visitors", "exposure", "total_time")
+
 CONTROL_TAGS = ("c", "ctrl", "ctl", "control", "baseline", "original")
 SIZE_WORDS = re.compile(rf"(?:(?:total|unique|num|number of|sum of) )?(?:{'|'.join(SIZES)}|count|exposure|total time)")
 SHORT_TAGS = {"c": "control", "ctrl": "control", "ctl": "control", "t": "treatment"}
@@ -51,7 +51,7 @@ def _tags(table: Table) -> dict[str, dict[str, str]]:
         )
         if match := next(((tag, stem) for tag, stem in stems if stem != text), None):
             found[match[0]][match[1]] = name
-    return {tag: stems for tag, stems in found.items() if sum(meaning(stem).role in AMOUNTS for stem in stems) > 1}
+    return {tag: stems for tag, stems in found.items() if len(stems) > 1}
 
 
 def _side_by_side(table: Table) -> Table | None:
@@ -80,7 +80,7 @@ def _side_by_side(table: Table) -> Table | None:
         ),
         None,
     )
-    if len(tags) < 2 or (arm and not (control and len(tags) == 2)):
+    if len(tags) < 2 or len(shared) < 2 or (arm and not (control and len(tags) == 2)):
         return None
     limit(len(table) * len(tags), MAX_COUNTS, "rows of counts")
 
@@ -217,18 +217,13 @@ def _outline(table: Table) -> Table | None:
     labels, sizes = next(iter(table.columns)), _with_role(table, "visitors")
     if (
         not sizes
-        or len(_with_role(table, "experiment", "variant", "label", "either", "date", "day", "metric")) > 1
+        or len(_with_role(table, "experiment", "variant", "label", "either", "date", "day", "metric", "segment")) > 1
         or len(table) > 100_000
     ):
         return None
     rows = table.without(table[labels].matches(TOTAL))
-    amounts = np.array(
-        [
-            parse(Column(rows[name].values.str.replace(r"\D", "", regex=True), rows[name].codes))
-            for name in (sizes[0], *_with_role(table, "conversions")[:1])
-        ]
-    )
-    if len(amounts) < 2 or not np.isfinite(amounts).all():
+    amounts = np.array([digits(rows[name]) for name in (sizes[0], *_with_role(table, "conversions")[:1])])
+    if len(amounts) < 2 or rows[labels].blank.any() or not np.isfinite(amounts).all():
         return None
     running = np.cumsum(amounts, axis=1)
     heads = [0]

@@ -27,7 +27,7 @@ def tables(grid: Grid, file: str) -> Iterator[tuple[Table, list[str]]]:
         filled += ~column.blank
     if not (filled > 1).any():
         raise Refusal("The file holds no table: no line has two cells." if filled.any() else "The file is empty.")
-    comment = _comments(grid)
+    comment = _comments(grid, filled)
     wide = (filled > 1) & ~comment
     heads = _later_headers(grid, wide)
     first = _first_header(
@@ -52,12 +52,12 @@ def _has_number(grid: Grid, rows: np.ndarray) -> np.ndarray:
     return found
 
 
-def _comments(grid: Grid) -> np.ndarray:
+def _comments(grid: Grid, filled: np.ndarray) -> np.ndarray:
     """Lines that start with # or ``` and are neither a header such as "# of users" nor the counts of variant "#2"."""
     first = grid.columns[0]
     comment = first.values.str.startswith(("#", "```"))[first.codes]
     rows = np.flatnonzero(comment)
-    comment[rows] = ~_has_number(grid, rows) | first[rows].compact().matches(r"# .*:.*|# .* .* .*")
+    comment[rows] = ~_has_number(grid, rows) | (filled[rows] < np.median(filled[filled > 1][:1000]))
     for row in rows[comment[rows]][:100]:
         cells = grid.row(row)
         below = row + 1 < len(comment) and not comment[row + 1] and not _is_text(grid.row(row + 1))

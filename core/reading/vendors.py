@@ -80,6 +80,7 @@ def _posthog(table: Table) -> Table:
 
 GA4_VARIANT = "exp variant string|experience variant(?: id)?"
 GENERAL = Layout()
+CLEANED = Layout("Betaboard counts", ("experiment", "metric", "variant", "model"))
 MAILCHIMP = Layout(
     "Mailchimp report",
     ("combination", "successful deliveries"),
@@ -169,6 +170,8 @@ LAYOUTS = (
 
 def recognise(table: Table) -> Layout:
     """A file that has a column called variant was made by hand, whatever it was made from."""
+    if tuple(table.columns)[:4] == CLEANED.signature:
+        return CLEANED
     fits = (layout for layout in LAYOUTS if all(find(table, pattern) for pattern in layout.signature))
     return next((layout for layout in fits if not (layout.levels and find(table, "variant|variation"))), GENERAL)
 

@@ -131,6 +131,11 @@ AMOUNTS = (
 )
 
 
+SIZE_ROLES = ("visitors", "exposure", "total_time")
+# Facts about a person that were true before the experiment.
+TRAITS = has(r"age|sex|male|female|mobile|desktop|new|returning|zip|postcode|tenure|version|exposed|treated")
+
+
 class Meaning(NamedTuple):
     role: str
     rank: int  # 0 for the contract's own name; the higher, the weaker the hint
