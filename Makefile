@@ -17,7 +17,7 @@ test: .venv/installed-dev
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
-# Aggregates 50 million rows on a real Trino. Needs micromamba, and 4 GB of memory.
+# Aggregates 50 million rows on a real Trino. Needs micromamba, and 13 GB of memory.
 trino: .venv/installed-dev $(TRINO)/bin/trino-server
 	$(INSTALL) --requirements pyproject.toml --extra trino --constraints requirements.txt
 	BETABOARD_TRINO=$(abspath $(TRINO)) $(BIN)/pytest --capture=no tests/team/on_trino.py

@@ -4,10 +4,9 @@ import time
 
 from ..counts import Counts
 from ..reading import read
+from ..reading.problems import MAX_BYTES
 from .config import Source
 from .errors import TeamError, failure
-
-MAX_BYTES = 200 * 2**20
 
 
 def fetch(source: Source) -> Counts:
