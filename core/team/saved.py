@@ -81,6 +81,16 @@ def laid_over(layers: dict[int, Counts], upload: int, counts: Counts) -> dict[in
     return {earlier: Counts(conform(table)) for earlier, table in kept.items() if len(table)} | {upload: counts}
 
 
+def compacted(layers: dict[int, Counts], contested: set[str]) -> dict[int, Counts]:
+    """Merge layers into the newest of them. Experiments that another data set also holds keep their place in time."""
+    order = sorted(layers)
+    tables = {upload: layers[upload].table for upload in order}
+    apart = {upload: table[table["experiment"].isin(contested)] for upload, table in tables.items()}
+    merged = combine([Counts(conform(tables[upload].drop(index=apart[upload].index))) for upload in order])
+    apart[order[-1]] = pd.concat([merged.table, apart[order[-1]]])
+    return {upload: Counts(conform(table)) for upload, table in apart.items() if len(table)}
+
+
 def together(contents: Sequence[Content]) -> Counts:
     """Combine data sets in the order that their rows were uploaded, whatever was edited since."""
     layers = sorted((layer for content in contents for layer in content.layers.items()), key=lambda layer: layer[0])

@@ -16,9 +16,10 @@ from ..counts import PROBLEM_COLUMNS, Counts, conform
 from .access import Visitor
 from .database import Database, decisions, state, versions
 from .errors import TeamError
-from .saved import DECISION_COLUMNS, Content, DataSet, Saved, Split, Version, laid_over, with_splits
+from .saved import DECISION_COLUMNS, Content, DataSet, Saved, Split, Version, compacted, laid_over, with_splits
 
 Record = dict[str, Any]  # a row of `versions`
+MOST_LAYERS = 4  # each one slows the combining, and a daily export adds one a day
 GONE = "Someone has just deleted this data set."
 
 
@@ -51,7 +52,10 @@ class Store:
                     return
             base = writer.find(versions.c.id == latest["base"]) if latest and again else latest
             upload = max(time.time_ns() // 1000, writer.last_upload() + 1)  # in order, whatever the clocks say
-            layers = laid_over(_content(base).layers if base else {}, upload, counts)
+            earlier = _content(base).layers if base else {}
+            if len(earlier) > MOST_LAYERS:
+                others = (_content(other) for other in writer.all_latest() if other["name"] != name)
+                earlier = compacted(earlier, {experiment for other in others for experiment in other.experiments})
             record = {
                 "name": name,
                 "upload": upload,
@@ -62,7 +66,9 @@ class Store:
             }
             splits = _content(latest).splits if latest else ()
             changed = latest and again and latest["corrections"] != corrections
-            writer.add(record, "Corrected" if changed else "Uploaded", Content(layers, splits))
+            writer.add(
+                record, "Corrected" if changed else "Uploaded", Content(laid_over(earlier, upload, counts), splits)
+            )
 
     def keep_newest(self, who: Visitor, name: str) -> None:
         """Drop what earlier files of this name still contribute."""
@@ -95,8 +101,7 @@ class Store:
     def confirm_split(self, who: Visitor, splits: Sequence[Split]) -> None:
         """Record the planned split in every data set that holds these experiments."""
         with self._writing(who) as writer:
-            for name in writer.connection.scalars(sa.select(versions.c.name).distinct()).all():
-                latest = writer.existing(name)
+            for latest in writer.all_latest():
                 content = _content(latest)
                 if held := content.experiments & {split[0] for split in splits}:
                     new = [split for split in splits if split[0] in held]
@@ -145,6 +150,9 @@ class _Writer:
         if not (latest := self.latest(name)):
             raise TeamError(GONE)
         return latest
+
+    def all_latest(self) -> Iterator[Record]:
+        return map(self.existing, self.connection.scalars(sa.select(versions.c.name).distinct()).all())
 
     def last_upload(self) -> int:
         return self.connection.scalar(sa.select(sa.func.max(versions.c.upload))) or 0

@@ -10,7 +10,7 @@ from core.reading import Corrections, read
 from core.team import database
 from core.team.errors import TeamError
 from core.team.saved import together
-from core.team.store import Store
+from core.team.store import MOST_LAYERS, Store
 from tests.team.samples import EDITOR, STRANGER, VIEWER, conversions, daily, save, totals
 
 
@@ -84,6 +84,15 @@ def test_old_rows_never_overtake_newer_ones_in_another_data_set(store):
     save(store, "a.csv", totals(Price=130))
     store.confirm_split(EDITOR, [("Price", "A", 1), ("Price", "B", 1)])
     assert conversions(shown(store)) == {"Button": 120, "Price": 130}
+
+
+def test_a_long_run_of_exports_is_merged_without_changing_a_figure(store):
+    save(store, "a.csv", totals(Button=110, Price=120))
+    save(store, "b.csv", totals(Button=130))
+    for day in range(1, 10):
+        save(store, "a.csv", daily([day, day + 1], day))
+    assert len(store.read().data_sets["a.csv"].content.layers) <= MOST_LAYERS + 1
+    assert conversions(shown(store)) == {"Button": 130, "Price": 120, "Banner": sum(range(1, 10)) + 9}
 
 
 def test_a_correction_leaves_nothing_of_the_misreading(store):
