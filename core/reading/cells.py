@@ -13,14 +13,33 @@ import pyarrow.compute as pc
 PADDING = " \t\r\n\v\f\0\x1a\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
 
 
+Roles = dict[str, list[str]]  # the columns that play each role
+
+
+def raw(text: pd.Index | pa.Array) -> np.ndarray:
+    """All the bytes of some texts, for a glance that can spare a pass over each of them."""
+    return np.frombuffer(_array(text).buffers()[2] or b"", np.uint8)
+
+
+def _array(text: pd.Index | pd.Series | pa.Array) -> pa.Array:
+    array = pa.array(text) if isinstance(text, pd.Index | pd.Series) else text
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+
+def is_ascii(text: pd.Index | pa.Array) -> bool:
+    return raw(text).max(initial=0) < 128
+
+
 def trimmed(values: pa.Array) -> pd.Index:
-    return pd.Index(pd.array(pc.utf8_trim(values.cast(pa.large_string()).fill_null(""), PADDING), "str"))
+    text = values.cast(pa.large_string()).fill_null("")
+    bare = raw(text).view(np.int8).min(initial=127) > ord(" ")
+    return pd.Index(pd.array(text if bare else pc.utf8_trim(text, PADDING), "str"), copy=False)
 
 
 def fold(values: pd.Index) -> pd.Index:
     """The form in which two spellings of one name are equal."""
     text = pa.array(values)
-    if not pc.all(pc.string_is_ascii(text)).as_py():
+    if not is_ascii(text):
         # Decomposed, since Arrow does not compose accents again.
         text = pc.utf8_normalize(text, "NFKD")
     return pd.Index(pd.array(pc.utf8_lower(text), "str"))
@@ -43,7 +62,7 @@ class Column:
     def of(cls, cells: Sequence[object] | pd.Series | np.ndarray) -> "Column":
         series = cells if isinstance(cells, pd.Series) else pd.Series(cells, dtype=object)
         if isinstance(series.dtype, pd.StringDtype):
-            return cls.encode(pa.chunked_array(pa.array(series)).combine_chunks())
+            return cls.encode(_array(series))
         if series.dtype == object:
             return cls.encode(pa.array([spell(cell) for cell in series.fillna("")], pa.string()))
         codes, values = pd.factorize(series)
@@ -53,7 +72,8 @@ class Column:
     @classmethod
     def encode(cls, text: pa.Array) -> "Column":
         coded = text if pa.types.is_dictionary(text.type) else text.dictionary_encode(null_encoding="encode")
-        return cls(trimmed(coded.dictionary), coded.indices.to_numpy())
+        codes = coded.indices.to_numpy().astype(np.min_scalar_type(-len(coded.dictionary) - 1))
+        return cls(trimmed(coded.dictionary), codes)
 
     @classmethod
     def repeat(cls, value: str, rows: int) -> "Column":
@@ -64,10 +84,8 @@ class Column:
         if len(parts) == 1:
             return parts[0]
         starts = np.cumsum([0, *(len(part.values) for part in parts)]).tolist()
-        values = pa.concat_arrays(
-            [pa.chunked_array(pa.array(part.values)).chunk(0) for part in parts if len(part.values)]
-        )
-        codes = np.concatenate([part.codes + start for part, start in zip(parts, starts, strict=False)])
+        values = pa.concat_arrays([_array(part.values) for part in parts])
+        codes = np.concatenate([part.codes + np.int32(start) for part, start in zip(parts, starts, strict=False)])
         return cls(pd.Index(pd.array(values, "str")), codes)
 
     @classmethod
@@ -98,10 +116,14 @@ class Column:
 
     @property
     def blank(self) -> np.ndarray:
-        return (self.values == "")[self.codes]
+        return self.spread(self.values == "")
 
     def matches(self, pattern: str) -> np.ndarray:
-        return self.values.str.fullmatch(f"(?is:{pattern})")[self.codes]
+        return self.spread(self.values.str.fullmatch(f"(?is:{pattern})"))
+
+    def spread(self, chosen: np.ndarray) -> np.ndarray:
+        """From some of the values to the rows that hold them."""
+        return chosen[self.codes] if chosen.any() else np.zeros(len(self), bool)
 
     def where(self, keep: np.ndarray, other: "Column") -> "Column":
         both = Column.concat([self, other])
@@ -196,9 +218,10 @@ def group(first: np.ndarray, *others: np.ndarray) -> np.ndarray:
     key = first
     for codes in others:
         if (size := int(codes.max(initial=0)) + 1) > 1:
-            key = key.astype(np.int64) * size
+            key = key.astype(np.int32 if (int(key.max()) + 1) * size < 2**31 else np.int64)
+            key *= size
             key += codes
-            if key.max() > 4 * len(key):
+            if key.max(initial=0) > 4 * len(key):
                 key = pd.factorize(key)[0]
     return key
 
@@ -206,7 +229,9 @@ def group(first: np.ndarray, *others: np.ndarray) -> np.ndarray:
 def firsts(key: np.ndarray) -> np.ndarray:
     """The first row of each group. A number that no row has gets the last row."""
     first = np.full(int(key.max(initial=-1)) + 1, len(key) - 1)
-    np.minimum.at(first, key, np.arange(len(key)))
+    for start in range(0, len(key), 2**16):
+        part = key[start : start + 2**16]
+        np.minimum.at(first, part, np.arange(start, start + len(part)))
     return first
 
 

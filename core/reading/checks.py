@@ -1,17 +1,14 @@
 """The rules that every counts table obeys. A row that breaks one costs its day, metric or experiment, and no more."""
 
-import unicodedata
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..counts import COLUMNS, MODELS, Counts
 from .attributes import check_attributes
 from .audit import EXPERIMENT, METRIC, ROW, SERIES, VARIANT, Audit
 from .cells import Column, any_in, firsts, group, repeats, total_in
-
+from .labels import one_spelling
 from .outcomes import CONVERSION, MEAN
 from .periods import settle_periods
 from .problems import MAX_EXPERIMENTS, MAX_VARIANTS, Problem, limit, quote, tabulate
@@ -40,13 +37,13 @@ def finish(audit: Audit, rows: str | None = None) -> Counts:
 
 
 def _names(audit: Audit) -> None:
-    audit["experiment"] = _one_spelling(audit["experiment"])
+    audit["experiment"] = one_spelling(audit["experiment"])
     for role in ("metric", "variant", "segment"):
         if role in audit:
-            audit[role] = _one_spelling(audit[role], audit["experiment"].codes)
+            audit[role] = one_spelling(audit[role], audit["experiment"].codes)
     limit(np.count_nonzero(np.bincount(audit["experiment"].codes)), MAX_EXPERIMENTS, "experiments")
     if segment := audit.get("segment"):
-        audit["segment"] = _one_spelling(
+        audit["segment"] = one_spelling(
             Column(segment.values.where(~segment.values.str.fullmatch(OVERALL), ""), segment.codes),
             audit["experiment"].codes,
         )
@@ -55,21 +52,6 @@ def _names(audit: Audit) -> None:
         audit.report(audit["overflow"], "", "The line has more cells than the header, so they may have shifted.", fix)
     audit.report(audit["experiment"].blank, "experiment", "The row names no experiment.", "Fill in the name.")
     audit.report(audit["variant"].blank, "variant", "The row names no variant.", "Fill in the name, or delete the row.")
-
-
-def _one_spelling(column: Column, within: np.ndarray | None = None) -> Column:
-    """Give a name one code and its commonest spelling. Another experiment may spell it in its own way."""
-    values = column.values
-    if not pc.all(pc.string_is_ascii(pa.array(values))).as_py():
-        values = pd.Index([unicodedata.normalize("NFC", value) for value in values], dtype="str")
-    column = Column(values, column.codes)
-    if len(column.folded.values) == len(values):
-        return column
-    codes, values = pd.factorize(values)
-    name = column.folded.codes if within is None else group(within, column.folded.codes)
-    spelling = group(name, codes[column.codes])
-    order = np.argsort(-np.bincount(spelling)[spelling], kind="stable")
-    return Column(values, codes[column.codes][order[firsts(name[order])[name]]])
 
 
 def _values(audit: Audit) -> None:

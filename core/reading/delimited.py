@@ -6,12 +6,12 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, zip_longest
+from itertools import chain, filterfalse, islice, zip_longest
 
 import numpy as np
 import pyarrow as pa
 
-from .cells import Column, Grid
+from .cells import Column, Grid, trimmed
 from .problems import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Refusal, limit
 from .words import known
 
@@ -21,6 +21,7 @@ ENCODINGS = (
     "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "cp850", "cp866", "mac-roman", "koi8-r", "iso8859-2",
     "cp932", "euc-jp", "gb18030", "big5", "cp949",
 )  # fmt: skip
+STRETCH = 2**17
 BATCH_CELLS = 200_000
 END = "\uffff"  # a last line of our own, which an unclosed quote swallows
 
@@ -33,30 +34,32 @@ def read_delimited(data: bytes, *, spaces: bool = False) -> Grid:
         raise Refusal("The file is empty.")
     if re.match(r'\s*(?:\[?\s*\{\s*"|<[?!]|<html|<table)', head, re.IGNORECASE):
         raise Refusal("The file holds JSON or a web page, not a table.")
-    lines = text.count(b"\n") or text.count(b"\r")
-    limit(lines, MAX_ROWS, "rows")
     separator = _separator(head, " " if spaces else ",")
-
     records = _records(text, separator)
     parts = [_batch(islice(records, 200))]
-    if len(text) > 1_000_000 and (rest := _regular_rest(text, separator, parts[0], lines)):
-        parts += rest
-    else:
-        while len((part := _batch(records)).lines):
-            parts.append(part)
-            limit(int(part.lines[-1]) * max(len(each.columns) for each in parts), MAX_CELLS, "cells")
+    if len(text) > 1_000_000 and (grid := _regular(text, separator, parts[0])):
+        return grid
+    limit(_lines(text), MAX_ROWS, "rows")
+    while len((part := _batch(records)).lines):
+        parts.append(part)
+        limit(int(part.lines[-1]) * max(len(each.columns) for each in parts), MAX_CELLS, "cells")
     return _joined(parts, separator)
 
 
 def _utf8(data: bytes) -> bytes:
     import chardet  # slow to import, and not needed for a data frame
 
-    encoding = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=ENCODINGS, compat_names=False)[
-        "encoding"
-    ]
-    if encoding is None:
+    # Past the start, a stretch of plain ASCII says nothing about the encoding.
+    stretches = (data[start : start + STRETCH] for start in range(STRETCH, len(data), STRETCH))
+    telling = b"".join([data[:STRETCH], *filterfalse(bytes.isascii, stretches)])
+    found = chardet.detect(telling, max_bytes=len(data) or 1, include_encodings=ENCODINGS, compat_names=False)
+    if (encoding := found["encoding"]) is None:
         raise Refusal("The file is not text, a workbook or Parquet.")
     return data if encoding in ("ascii", "utf-8", "utf-8-sig") else data.decode(encoding, "replace").encode()
+
+
+def _lines(text: bytes) -> int:
+    return (text.count(b"\n") or text.count(b"\r")) + (not text.endswith((b"\n", b"\r")))
 
 
 def _separator(head: str, otherwise: str) -> str:
@@ -108,27 +111,50 @@ def _batch(records: Iterable[tuple[int, list[str]]]) -> Grid:
     return Grid(columns, np.array(lines, np.int32), np.fromiter(map(len, rows), np.int16))
 
 
-def _regular_rest(text: bytes, separator: str, head: Grid, lines: int) -> list[Grid] | None:
-    """Arrow is ten times as fast as the csv module, where every line after the head is one row of equal width."""
+def _regular(text: bytes, separator: str, head: Grid) -> Grid | None:
+    """Arrow is many times as fast as the csv module, where every line after the head is one row of equal width."""
     from pyarrow import csv as arrow
 
-    width, done = int(head.widths[-1]), int(head.lines[-1])
-    if width < 2 or (b'"' in text and f'{separator} "'.encode() in text) or separator == " ":
+    width, done, quoted = int(head.widths[-1]), int(head.lines[-1]), b'"' in text
+    if width != len(head.columns) or (quoted and f'{separator} "'.encode() in text) or separator == " ":
         return None
-    limit(lines * len(head.columns), MAX_CELLS, "cells")
-    names, parts = [str(number) for number in range(width)], []
+    letters = np.frombuffer(text, np.uint8)
+    ends = sum(np.count_nonzero(letters[at : at + STRETCH] <= ord("\r")) for at in range(0, len(text), STRETCH))
+    if ends > MAX_ROWS or ends * width > MAX_CELLS:  # an upper bound, and quicker than counting
+        limit(_lines(text), MAX_ROWS, "rows")
+        limit(_lines(text) * width, MAX_CELLS, "cells")
+    # Ids and timestamps hardly repeat, so looking each one up would only cost time.
+    varied = [len(column.values) > 0.9 * len(column) for column in head.columns]
+    types = {
+        str(at): pa.large_string() if plain else pa.dictionary(pa.int32(), pa.large_string())
+        for at, plain in enumerate(varied)
+    }
     try:
-        for batch in arrow.open_csv(
+        rest = arrow.read_csv(
             pa.BufferReader(text),
-            arrow.ReadOptions(column_names=names, skip_rows=done, block_size=2**21),
-            arrow.ParseOptions(delimiter=separator, newlines_in_values=b'"' in text, ignore_empty_lines=False),
-            arrow.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))),
-        ):
-            numbers = np.arange(done + 1, (done := done + len(batch)) + 1, dtype=np.int32)
-            parts.append(Grid([*map(Column.encode, batch.columns)], numbers, np.full(len(batch), width, np.int16)))
+            arrow.ReadOptions(column_names=list(types), skip_rows=done, block_size=2**21),
+            arrow.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False),
+            arrow.ConvertOptions(column_types=types),
+        ).columns
     except pa.ArrowInvalid:
         return None
-    return parts if done == lines + (not text.endswith((b"\n", b"\r"))) else None
+    rows = len(rest[0])
+    if quoted and (done + rows != _lines(text) or text.count(b'"', text.rfind(b"\n", 0, -2)) % 2):
+        return None
+    columns = []
+    for column in head.columns:
+        pa.default_memory_pool().release_unused()  # or the peak would be twice what is needed
+        columns.append(_continued(column, rest.pop(0)))
+    pa.default_memory_pool().release_unused()
+    lines = np.r_[head.lines, np.arange(done + 1, done + rows + 1, dtype=np.int32)]
+    return Grid(columns, lines, np.r_[head.widths, np.full(rows, width, np.int16)], separator)
+
+
+def _continued(head: Column, rest: pa.ChunkedArray) -> Column:
+    start = pa.array(head.text)
+    coded = pa.types.is_dictionary(rest.type)
+    whole = pa.chunked_array([start.dictionary_encode() if coded else start, *rest.chunks]).combine_chunks()
+    return Column.encode(whole) if coded else Column(trimmed(whole), np.arange(len(whole), dtype=np.int32))
 
 
 def _joined(parts: list[Grid], separator: str) -> Grid:

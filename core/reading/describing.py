@@ -2,11 +2,10 @@
 
 import pandas as pd
 
-
 from .controls import choose_controls
 from .corrections import OUTCOME_ROLES
-from .problems import counted, listed, quote
 from .pieces import SOURCE, Piece
+from .problems import counted, listed, quote
 from .words import SIZE_ROLES, normal
 
 SAID = {"experiment": "experiment", "variant": "variant", "metric": "metric", "segment": "segment", "user": "person"}

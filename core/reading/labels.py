@@ -1,9 +1,11 @@
 """The names, dates and attributes of a table's rows, once its columns have roles."""
 
-import numpy as np
+import unicodedata
 
-from .cells import Column, Table, any_in, firsts, group
-from .vendors import Roles
+import numpy as np
+import pandas as pd
+
+from .cells import Column, Roles, Table, any_in, firsts, group, is_ascii
 from .words import normal
 
 UNASSIGNED = r"\(not set\)|\(none\)|\(other\)|\$\$_posthog_breakdown_\w+_\$\$"
@@ -32,12 +34,26 @@ def qualified(names: dict[str, Column], table: Table, roles: Roles) -> dict[str,
     return names
 
 
-def without_stray_stops(variant: Column) -> Column:
+def one_spelling(column: Column, within: np.ndarray | None = None, weights: np.ndarray | None = None) -> Column:
+    """Give a name one code and its commonest spelling. Each group of `within` may spell it in its own way."""
+    if not is_ascii(column.values):
+        composed = [unicodedata.normalize("NFC", value) for value in column.values.tolist()]
+        column = Column(pd.Index(composed, dtype="str"), column.codes)
+    if len(column.folded.values) == len(column.values):
+        return column
+    codes, values = pd.factorize(column.values)
+    name = column.folded.codes if within is None else group(within, column.folded.codes)
+    spelling = group(name, codes[column.codes])
+    order = np.argsort(-np.bincount(spelling, weights)[spelling], kind="stable")
+    return Column(values, codes[column.codes][order[firsts(name[order])[name]]])
+
+
+def without_stray_stops(variant: Column, weights: np.ndarray | None = None) -> Column:
     """Among many rows of "control", a rare "control." is a slip of the hand and not a variant."""
-    stopped = np.flatnonzero(variant.values.str.endswith("."))
-    if not len(stopped):
+    if not variant.values.str.endswith(".").any():
         return variant
-    names, rows = variant.folded.values, np.bincount(variant.folded.codes, minlength=len(variant.folded.values))
+    names = variant.folded.values
+    rows = np.bincount(variant.folded.codes, weights, len(names))
     own = Column(variant.values, np.arange(len(variant.values))).folded.codes
     plain = names.get_indexer(names.str.removesuffix("."))[own]
     stray = (plain >= 0) & (3 * rows[own] <= rows[plain])

@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 
 from .audit import Audit, Place
-from .cells import Column, Table, any_in, group
+from .cells import Column, Roles, Table, any_in, group
 from .corrections import OUTCOME_ROLES, Corrections
 from .dates import parse_dates
+from .export import restore
 from .frames import SHARED_NUMBERS, TEXT
 from .labels import UNASSIGNED, names_of, qualified, without_stray_stops
 from .numbers import BLANK, Numbers, percent
 from .outcomes import DEFAULT_NAMES, SPREADS, Outcome, unstack
-from .export import restore
 from .pieces import Piece
 from .problems import MAX_COUNTS, Problem, Refusal, counted, limit, quote
 from .totals import carry_down, total_rows
-from .vendors import CLEANED, Roles
+from .vendors import CLEANED
 from .words import AMOUNTS, NAMELESS, OVERALL, TOTAL, normal
 
 STATISTIC = r"\b(?:mean|avg|average|total|sum|of|squares?|squared|sq|sd|std|stdev|stddev|dev|standard|deviation|variance|stderr|se|error|per|user|visitor|value)\b"

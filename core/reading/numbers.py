@@ -1,6 +1,7 @@
 """Numbers as people write them. A blank becomes NaN, and anything else that is not a number becomes infinity."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,8 +28,13 @@ def _shape(decimal: str) -> str:
 
 def _bare(values: pd.Index) -> pd.Index:
     """Without signs of money or percent, and with a plain minus."""
-    if values.str.fullmatch(r"[-\d.,]*").all():
+    plain = values.str.fullmatch(r"[-\d.,]*")
+    if plain.all():
         return values
+    if plain.any():
+        mixed = values.array.copy()
+        mixed[~plain] = _bare(values[~plain]).array
+        return pd.Index(mixed)
     text = fold(values).str.replace("−", "-").str.replace(r"^(?:'|=\"|\+)|\"$|\s*\([\d.,]+ ?%\)$", "", regex=True)
     text = text.str.replace(rf"^(\(?-?)\s*{CURRENCY}\s*", r"\1", regex=True)
     return text.str.replace(rf"\s*(?:{CURRENCY}|%)$", "", regex=True).str.replace(r"^\((\d.*)\)$", r"-\1", regex=True)
@@ -55,6 +61,9 @@ def truth(column: Column) -> np.ndarray:
 
 
 def parse(column: Column, decimal: str = ".") -> np.ndarray:
+    if decimal == ".":
+        with suppress(pa.ArrowInvalid):
+            return np.array(pa.array(column.text).cast(pa.float64()))
     text = _bare(column.values)
     valid = text.str.fullmatch(_shape(decimal))
     digits = text[valid]
@@ -106,10 +115,13 @@ class Numbers:
 
     def read(self, name: str, *, count: bool = False) -> np.ndarray:
         column = self.table[name]
-        values = parse(column, self.decimal or self._settle(name, count))
+        values = parse(column, self.mark(name, count=count))
         return np.where(percent(column), np.inf, values) if count else values
 
-    def _settle(self, name: str, count: bool) -> str:
+    def mark(self, name: str, *, count: bool = False) -> str:
+        """The column's decimal mark."""
+        if self.decimal:
+            return self.decimal
         own, separator = self.evidence[name], self.table.separator
         if own.votes and not (count and len(own.doubtful)):
             return "." if own.votes > 0 else ","

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from .cells import Column, Grid, Table
+from .cells import Column, Grid, Roles, Table, fold
 from .corrections import OUTCOME_ROLES, Corrections
 from .files import stem
 from .problems import Refusal
 from .reshaping import reshape
 from .roles import guess
 from .tables import tables
-from .vendors import GENERAL, Layout, Roles, mailchimp, recognise
+from .vendors import GENERAL, Layout, mailchimp, recognise
 from .words import TOTAL, normal
 
 SOURCE = "File or sheet name"
@@ -39,17 +39,19 @@ class Piece:
 
     @cached_property
     def one_variant(self) -> bool:
-        return "variant" not in self.roles or len(self._values("variant")) == 1
+        if "variant" not in self.roles:
+            return True
+        return all(len(self._values("variant", table)) == 1 for table in (self.table.sample, self.table))
 
     @cached_property
     def days(self) -> set[str]:
         """The dates as written, in a table of counts that could continue another file's."""
         continues = "date" in self.roles and "experiment" in self.roles and "outcome" not in self.roles
-        return self._values("date") if continues else set()
+        return self._values("date", self.table) if continues else set()
 
-    def _values(self, role: str) -> set[str]:
-        column = self.table[self.roles[role][0]]
-        return set(column[~column.matches(f"|{TOTAL}")].folded.compact().values)
+    def _values(self, role: str, table: Table) -> set[str]:
+        column = table[self.roles[role][0]].compact()
+        return set(fold(column.values[~column.values.str.fullmatch(f"(?i:|{TOTAL})")]))
 
 
 def pieces(file: str, sheets: list[Grid], corrections: Corrections) -> tuple[list[Piece], dict[str, Refusal]]:

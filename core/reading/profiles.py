@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from .cells import Column, Table, group
+from .cells import Column, Roles, Table, group
 from .controls import likeness
 from .dates import dated
 from .numbers import BLANK, numeric, parse, truth
 from .problems import MAX_VARIANTS
-from .vendors import Roles
 from .words import TOTAL, meaning, normal
 
 KEYS = ("experiment", "metric", "variant", "segment", "date", "day")
@@ -43,7 +42,9 @@ class Profile:
 
     def best(self, *roles: str) -> list[str]:
         """The same without empty columns, the likeliest first."""
-        names = (name for name in self.free(*roles) if not self.table[name].blank.all())
+        names = (
+            name for name in self.free(*roles) if not (self.sample[name].blank.all() and self.table[name].blank.all())
+        )
         return sorted(names, key=lambda name: meaning(name).rank)
 
     def share(self, name: str, test: Callable[[Column], np.ndarray]) -> float:

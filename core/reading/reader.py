@@ -8,6 +8,7 @@ import pandas as pd
 from ..counts import Counts
 from . import long, people
 from .applying import correct
+from .cells import Roles
 from .checks import finish
 from .combining import combine
 from .corrections import Corrections
@@ -16,7 +17,6 @@ from .files import Source, grids
 from .pieces import Piece, pieces, stacked, together
 from .problems import QUESTIONS, Refusal, listed, quote, tabulate
 from .roles import lacks
-from .vendors import Roles
 from .words import known, normal
 
 

@@ -11,7 +11,6 @@ from .numbers import digits, numeric
 from .problems import MAX_COLUMNS, MAX_COUNTS, MAX_VARIANTS, limit
 from .words import AMOUNTS, SIZE_ROLES, SIZES, TOTAL, meaning, normal
 
-
 CONTROL_TAGS = ("c", "ctrl", "ctl", "control", "baseline", "original")
 SIZE_WORDS = re.compile(rf"(?:(?:total|unique|num|number of|sum of) )?(?:{'|'.join(SIZES)}|count|exposure|total time)")
 SHORT_TAGS = {"c": "control", "ctrl": "control", "ctl": "control", "t": "treatment"}

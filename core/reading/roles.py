@@ -3,14 +3,13 @@
 import re
 
 from .attributes import FLAGGED, UNFLAGGED, meanings
-from .cells import Column, Table
+from .cells import Column, Roles, Table
 from .corrections import OUTCOME_ROLES
 from .numbers import digits, percent
 from .outcomes import SPREADS
 from .problems import QUESTIONS, Refusal, listed, quote
 from .profiles import KEYS, Profile
 from .tables import BLOCK
-from .vendors import Roles
 from .words import AMOUNTS, SIZE_ROLES, SIZES, TRAITS, has, meaning, normal
 
 AS_NAMED = (
@@ -88,7 +87,8 @@ def _is_people(profile: Profile) -> bool:
         return True
 
     # Without an id, the sign is many rows that nothing tells apart, and values that suit one person.
-    crowd = len(profile.table) / profile.groups(profile.given(*KEYS))
+    seen = profile.table if len(profile.table) < 100_000 else sample
+    crowd = len(profile.table) / profile.groups(profile.given(*KEYS), seen)
     outcomes = profile.given(*OUTCOME_ROLES) or profile.best("conversions", "total", "")
     if binary := list(filter(profile.is_binary, outcomes)):
         return crowd >= 10 or (not sizes and (crowd >= 2 or not all(map(profile.is_number, binary))))

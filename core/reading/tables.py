@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from .cells import Column, Grid, Table, unique_names
+from .cells import Column, Grid, Table, raw, unique_names
 from .numbers import numeric
 from .problems import Refusal, counted, limit
 from .words import AMOUNTS, known, meaning
@@ -55,7 +55,9 @@ def _has_number(grid: Grid, rows: np.ndarray) -> np.ndarray:
 def _comments(grid: Grid, filled: np.ndarray) -> np.ndarray:
     """Lines that start with # or ``` and are neither a header such as "# of users" nor the counts of variant "#2"."""
     first = grid.columns[0]
-    comment = first.values.str.startswith(("#", "```"))[first.codes]
+    if not np.isin(raw(first.values)[: 2**20], (ord("#"), ord("`"))).any():
+        return np.zeros(len(first), bool)
+    comment = first.spread(first.values.str.startswith(("#", "```")))
     rows = np.flatnonzero(comment)
     comment[rows] = ~_has_number(grid, rows) | (filled[rows] < np.median(filled[filled > 1][:1000]))
     for row in rows[comment[rows]][:100]:
@@ -135,16 +137,17 @@ def _table(
     titles = _titles(grid, heads, filled)
     body[titles] = False
     body[_remarks(grid, body, filled)] = False
-    if not body.any():
-        body[head + 1 : end] = False
-    passed = np.count_nonzero(filled[:end][~body[:end]]) - len(heads) * (head >= 0)
+    passed = np.count_nonzero((filled[:end] > 0) & ~body[:end]) - len(heads) * (head >= 0)
     if passed > 0 and end == len(filled):
         notes.append(f"{counted(passed, 'title or comment line')} ignored.")
 
-    found = np.flatnonzero(body)
-    rows = slice(found[0], found[-1] + 1) if len(found) and found[-1] - found[0] < len(found) else found
+    start, size = int(body.argmax()), np.count_nonzero(body)
+    rows = (
+        slice(start, start + size) if body[start : start + size].all() else np.flatnonzero(body)
+    )  # a slice copies nothing
     widths, width = grid.widths[rows], grid.widths[head] if head >= 0 else len(names)
-    overflow = (widths > width) & (widths != np.bincount(widths, minlength=1).argmax())
+    if (overflow := widths > width).any():  # unless every line ends in a spare separator
+        overflow &= widths != np.bincount(widths).argmax()
     columns = {}
     labels = unique_names(name or f"Column {position}" for position, name in enumerate(names, 1))
     for position, (name, label, whole) in enumerate(zip(names, labels, grid.columns, strict=True)):
@@ -154,16 +157,18 @@ def _table(
         if position >= width:
             overflow |= ~column.blank
     if len(titles):
-        columns[BLOCK] = Column.of([max(grid.row(row)) for row in titles])[np.searchsorted(titles, found) - 1]
-    return Table(columns, Column.repeat(file, len(found)), grid.lines[rows], overflow, grid.separator), notes
+        columns[BLOCK] = Column.of([max(grid.row(row)) for row in titles])[
+            np.searchsorted(titles, np.flatnonzero(body)) - 1
+        ]
+    return Table(columns, Column.repeat(file, size), grid.lines[rows], overflow, grid.separator), notes
 
 
 def _repeats_of(grid: Grid, head: int, body: np.ndarray) -> np.ndarray:
-    rows = np.flatnonzero(body)
+    same = body.copy()
     for column in sorted(grid.columns, key=lambda column: len(column.values)):
-        if len(rows):
-            rows = rows[(column.values.str.lower() == column.at(head).lower())[column.codes[rows]]]
-    return rows
+        if same.any():
+            same &= column.spread(column.values.str.lower() == column.at(head).lower())
+    return np.flatnonzero(same)
 
 
 def _titles(grid: Grid, heads: list[int], filled: np.ndarray) -> np.ndarray:
@@ -176,6 +181,8 @@ def _titles(grid: Grid, heads: list[int], filled: np.ndarray) -> np.ndarray:
 
 def _remarks(grid: Grid, body: np.ndarray, filled: np.ndarray) -> np.ndarray:
     """Sentences among the rows, and the sparse lines under the gap that ends a table."""
+    if np.array_equal(body[-3:], [True] * 3) and (filled[-3:] == filled.max()).all():
+        return np.arange(0)
     lone = np.flatnonzero(body & (filled == 1))
     sentence = np.zeros(len(lone), bool)
     for column in grid.columns if len(lone) else ():

@@ -6,11 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .cells import Column, Grid, Table
+from .cells import Column, Grid, Roles, Table
 from .reshaping import steps_to_columns
 from .words import normal
-
-Roles = dict[str, list[str]]
 
 
 @dataclass(frozen=True)
