@@ -3,6 +3,9 @@
 import streamlit as st
 
 from pages.parts.navigation import navigation
+from pages.parts.shared import gate
 
 st.set_page_config(page_title="Betaboard", page_icon=":material/science:", layout="wide")
-navigation().run()
+screen = navigation()
+gate()
+screen.run()

@@ -1,5 +1,7 @@
 """Results as tables of text for people to read, the same on screens, in reports and in the terminal."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -17,6 +19,20 @@ def decisions_first(experiments: pd.DataFrame) -> pd.DataFrame:
     return experiments.iloc[
         np.lexsort((-sure_gain.astype(float), experiments["few_in_control"].to_numpy(bool), urgency))
     ]
+
+
+ORDERS: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
+    "Decisions first": lambda rows: rows,
+    "Largest lift": lambda rows: rows.sort_values(["few_in_control", "lift"], ascending=[True, False]),
+    "Smallest lift": lambda rows: rows.sort_values(["few_in_control", "lift"]),
+    "Surest leader": lambda rows: rows.sort_values("p_best", ascending=False, kind="stable"),
+    "Soonest decision": lambda rows: rows.sort_values(["days_left_high", "days_left_low"]),
+    "Name": lambda rows: rows.sort_values("experiment", key=lambda names: names.str.lower()),
+    "Owner": lambda rows: rows.sort_values("owner", kind="stable"),
+}
+# The order that a click on a column's heading asks for.
+ORDER_OF = {"Experiment": "Name", "Verdict": "Decisions first", "Chance best": "Surest leader", "Owner": "Owner"}
+ORDER_OF |= {"Lift": "Largest lift", "Likely range": "Largest lift", "Time left": "Soonest decision"}
 
 
 def headline(experiments: pd.DataFrame) -> str:
@@ -124,6 +140,10 @@ def scorecard(one: Results) -> pd.DataFrame:
     return card.iloc[
         np.argsort(first["role"].map(["primary", "guardrail", "secondary"].index).to_numpy(), kind="stable")
     ]
+
+
+def problems(found: pd.DataFrame) -> pd.DataFrame:
+    return found[["file", "line", "column", "problem", "fix"]].astype("str").fillna("").rename(columns=str.title)
 
 
 def _lifts(rows: pd.DataFrame) -> dict[str, list[str]]:

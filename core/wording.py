@@ -1,6 +1,7 @@
 """How numbers, names and verdicts are written, the same on every screen and in every report."""
 
 import math
+from collections.abc import Iterable
 
 # In the order that a manager should see them.
 VERDICTS = {
@@ -13,14 +14,20 @@ VERDICTS = {
     "inconclusive": ("Inconclusive", "The experiment ended without a clear answer."),
 }
 
+CALLS = {
+    "check_data": "Check the data first",
+    "no_difference": "Either choice is fine",
+    "too_early": "Too early to tell",
+}
+
 TERMS = {
     "leader": "The variant most likely to be the best.",
     "p_best": "The chance that this variant is truly the best of all, given the data so far.",
     "p_beat_control": "The chance that this variant is truly better than control.",
     "lift": "The change from control, as a share of control. +10% turns a 5.0% rate into 5.5%.",
-    "range": "Where the true value very likely lies.",
     "realistic_lift": "Winners look better than they are. This is the lift to expect, judging by your other experiments.",
     "risk": "What you would lose, on average, by choosing this variant now rather than the true best.",
+    "time_left": "The days until a decision has between one chance in four and three in four, at the last week's traffic.",
     "health": "Checks on the data itself, such as whether traffic was split as planned.",
 }
 
@@ -108,6 +115,19 @@ def clipped(name: str, most: int = 60) -> str:
 
 def quoted(name: str) -> str:
     return f"“{clipped(name)}”"
+
+
+def call(verdict: str, winner: str, control: str) -> str:
+    """The decision in a few words. Every reason opens with it."""
+    if verdict in ("ship", "keep_control"):
+        return f"Ship {quoted(winner)}" if verdict == "ship" else f"Keep {quoted(control)}"
+    return CALLS.get(verdict, VERDICTS[verdict][0])
+
+
+def plan(shares: Iterable[float]) -> str:
+    """A traffic split, such as 90/10."""
+    parts = [f"{share * 100:.0f}" for share in shares]
+    return "/".join(parts) if len(parts) <= 8 else "/".join(parts[:7]) + "/…"
 
 
 def plural(amount: float, noun: str) -> str:

@@ -1,3 +1,108 @@
+"""Portfolio: what needs me today?"""
+
+import streamlit as st
+
+from core import tables, wording
+from core.charts import portfolio as charts
+from core.wording import VERDICTS
+from pages.parts import news
+from pages.parts.address import publish, recall
+from pages.parts.frame import LOOKS, experiment_table, heading, open_experiment, settings_button, show
 from pages.parts.navigation import enter
+from pages.parts.share import share_button
+from pages.parts.shared import decisions
+from pages.parts.state import board
+from pages.parts.uploads import uploader
+
+PAGE = 100
 
 enter()
+data = board()
+actions = heading("Portfolio", data)
+decided = data.experiments["experiment"].isin([] if data.is_sample else decisions()["experiment"])
+queue = data.experiments[~decided]
+st.subheader(tables.headline(queue), anchor=False)
+with st.container():
+    news.left_out(data)
+    news.what_changed(data)
+
+labels = {
+    code: f":{LOOKS[code][0]}[:material/{LOOKS[code][1]}:] {VERDICTS[code][0]} **{count:,}**"
+    for code, count in queue["verdict"].value_counts().reindex(list(VERDICTS)).dropna().astype(int).items()
+}
+if decided.any():
+    labels["decided"] = f":material/gavel: Decided **{decided.sum():,}**"
+owners = sorted(data.experiments["owner"].dropna().unique())
+for name, options in {"verdict": labels, "search": None, "owner": owners, "sort": tables.ORDERS}.items():
+    recall(name, options)
+kept = {"label_visibility": "collapsed", "persist_state": "session"}
+verdict = st.pills("Verdict", labels, format_func=labels.get, key="verdict", size="large", wrap=True, **kept)
+with st.container(horizontal=True):
+    search = st.text_input("Search", key="search", type="search", live=True, placeholder="Search experiments", **kept)
+    owner = (
+        st.selectbox("Owner", owners, None, key="owner", placeholder="Any owner", width=170, **kept) if owners else None
+    )
+    order = st.selectbox("Sort", tables.ORDERS, key="sort", width=190, icon=":material/sort:", **kept)
+publish(verdict=verdict, search=search, owner=owner, sort=order if order != next(iter(tables.ORDERS)) else None)
+
+wanted = (
+    decided if verdict == "decided" else ~decided & data.experiments["verdict"].isin([verdict] if verdict else VERDICTS)
+)
+for word in search.lower().split():
+    wanted &= data.words.str.contains(word, regex=False)
+if owner:
+    wanted &= data.experiments["owner"] == owner
+shown = tables.ORDERS[order](data.experiments[wanted])
+
+with actions:
+    with st.popover(
+        "Upload your results" if data.is_sample else "Upload",
+        icon=":material/upload:",
+        type="primary" if data.is_sample else "secondary",
+    ):
+        uploader()
+    if len(shown):
+        share_button(lambda: data.results.only(*shown["experiment"]), wording.plural(len(shown), "experiment"))
+    settings_button()
+
+if shown.empty:
+    st.info("No experiment matches these filters." if len(queue) or verdict else "Every experiment has been decided.")
+    st.button(
+        "Clear the filters", on_click=st.session_state.update, args=[{"verdict": None, "search": "", "owner": None}]
+    )
+    st.stop()
+with st.container():
+    if verdict in VERDICTS:
+        st.caption(VERDICTS[verdict][1])
+    if verdict == "check_data":
+        news.splits_to_confirm(data, shown)
+
+listing, start = st.container(), 0
+if len(shown) > PAGE:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        start = PAGE * (st.pagination(-(-len(shown) // PAGE), key=f"page {verdict} {search} {owner} {order}") - 1)
+        st.caption(f"{start + 1:,} to {min(start + PAGE, len(shown)):,} of {len(shown):,}")
+page = shown.iloc[start : start + PAGE]
+with listing:
+    # Selectable columns turn off the grid's own sorting, which would order one page of text by its spelling.
+    experiment_table(
+        tables.portfolio(page),
+        page["experiment"],
+        "portfolio",
+        "Experiments, with each one's verdict and lift",
+        height="content" if len(page) <= 12 else 460,
+        selection_mode="single-column",
+        on_select=lambda: st.session_state.update(
+            sort=tables.ORDER_OF.get(next(iter(st.session_state["portfolio"]["selection"]["columns"]), ""), order)
+        ),
+    )
+
+if figure := charts.lifts(page):
+    plotted = charts.plotted(page)
+    first = f"The first {len(plotted)} above. " if len(plotted) < len(shown) else ""
+    diamonds = " A diamond is the lift to expect." if plotted["realistic_lift"].notna().any() else ""
+    with st.card("Lift of each experiment's best variant"):
+        st.caption(f"{first}A bar that crosses zero could still go either way.{diamonds} Click a mark to open it.")
+        picked = show(figure, key="lifts", on_select="rerun", selection_mode="picked")["selection"]["picked"]
+    if picked:
+        open_experiment(plotted["experiment"].iloc[picked[0]["row"]])

@@ -82,8 +82,7 @@ def _of_split(split: pd.DataFrame) -> Iterator[Finding]:
     off = split[split["off_plan"]]
     if len(off):
         groups = Groups(off["e"].to_numpy())
-        shares = (off["suggested"] * 100).round().astype("Int64").astype("str")
-        plans = shares[off["usual"]].groupby(off["e"]).agg("/".join)
+        plans = off[off["usual"]].groupby("e")["suggested"].agg(wording.plan)
         worst = off.iloc[
             groups.argmax(off["starved"] * 2.0 + (off["share"] - off["planned"]).abs().fillna(0).to_numpy())
         ]

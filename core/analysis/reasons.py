@@ -3,12 +3,12 @@
 from typing import Any
 
 from ..settings import Settings
-from ..wording import chance, change, clipped, percent, plural, quoted, risk, span
+from ..wording import call, chance, change, clipped, percent, plural, quoted, risk, span
 
 
 def reason(it: Any, settings: Settings) -> str:
     """`it` is a row of the experiments table, with the further facts that `summary` gathers."""
-    return SENTENCES[it.verdict](it, settings) + it.also
+    return f"{call(it.verdict, it.winner, it.control)}. {SENTENCES[it.verdict](it, settings)}{it.also}"
 
 
 def _effect(it: Any) -> str:
@@ -19,7 +19,7 @@ def _effect(it: Any) -> str:
 
 def _ship(it: Any, _: Settings) -> str:
     text = (
-        f"Ship {quoted(it.winner)}. It is {chance(it.p_beat_control)} likely to beat {quoted(it.control)}, "
+        f"It is {chance(it.p_beat_control)} likely to beat {quoted(it.control)}, "
         f"and changes {clipped(it.metric)} by {_effect(it)}."
     )
     if it.rival:
@@ -28,7 +28,7 @@ def _ship(it: Any, _: Settings) -> str:
 
 
 def _check_data(it: Any, _: Settings) -> str:
-    return f"Check the data before deciding. {it.fault}"
+    return it.fault
 
 
 def _keep_control(it: Any, settings: Settings) -> str:
@@ -42,12 +42,12 @@ def _keep_control(it: Any, settings: Settings) -> str:
             f"{name} is unlikely to win: it changes {clipped(it.metric)} by {_effect(it)}, with under a "
             f"{percent(settings.futility)} chance of a {percent(settings.min_lift)} gain."
         )
-    return f"Keep {quoted(it.control)}. {why}{others}"
+    return why + others
 
 
 def _no_difference(it: Any, settings: Settings) -> str:
     return (
-        f"Either choice is fine. {quoted(it.challenger)} changes {clipped(it.metric)} by {_effect(it)}, "
+        f"{quoted(it.challenger)} changes {clipped(it.metric)} by {_effect(it)}, "
         f"so a gain or a loss of {percent(settings.min_lift)} is unlikely."
     )
 
@@ -58,7 +58,7 @@ def _odds(it: Any) -> str:
 
 
 def _keep_running(it: Any, settings: Settings) -> str:
-    text = f"Keep running. {quoted(it.leader)} {_odds(it)}"
+    text = f"{quoted(it.leader)} {_odds(it)}"
     if it.days < settings.min_days:
         return f"{text} It has run {it.days:.0f} of the {plural(settings.min_days, 'day')} that a call needs."
     if it.vetoed_by:
@@ -70,20 +70,20 @@ def _keep_running(it: Any, settings: Settings) -> str:
 
 def _lacking(it: Any, settings: Settings) -> str:
     return {
-        "visitors": f"each variant needs {plural(settings.min_visitors, 'visitor')}",
-        "events": f"it needs {plural(settings.min_events, 'conversion' if it.model == 'conversion' else 'event')} in all",
-        "buyers": f"{clipped(it.metric)} still rests on too few people for its odds to be trusted",
-        "odds": "control and a variant each need traffic, and values that vary",
+        "visitors": f"Each variant needs at least {plural(settings.min_visitors, 'visitor')}.",
+        "events": f"It needs at least {plural(settings.min_events, 'conversion' if it.model == 'conversion' else 'event')} in all.",
+        "buyers": f"{quoted(it.metric)} still rests on too few people for its odds to be trusted.",
+        "odds": "Control and a variant each need traffic, and values that vary.",
     }[it.lacks]
 
 
 def _too_early(it: Any, settings: Settings) -> str:
-    return f"Too early to tell: {_lacking(it, settings)}."
+    return _lacking(it, settings)
 
 
 def _inconclusive(it: Any, settings: Settings) -> str:
     if it.p_best != it.p_best:
-        return f"It ended too soon to tell: {_lacking(it, settings)}."
+        return f"It ended too soon to tell. {_lacking(it, settings)}"
     ending = "with no clear answer" if it.lacks == "nothing" else "on too little data"
     return f"It ended {ending}. The best bet, {quoted(it.leader)}, {_odds(it)}"
 

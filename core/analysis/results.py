@@ -57,13 +57,16 @@ class Results:
             split=self.split[self.split["e"].isin(kept.index)],
         )
 
-    def history(self) -> pd.DataFrame:
+    def history(self, metric: str | None = None) -> pd.DataFrame:
         """Each variant's figures at the end of each day, for the experiments that have dates."""
-        return breakdown.history(self.arms, self.rows, self.settings)
+        return breakdown.history(self.arms, self._rows_of(metric), self.settings)
 
-    def segments(self) -> pd.DataFrame:
+    def segments(self, metric: str | None = None) -> pd.DataFrame:
         """Each variant's figures in each segment, for the experiments that have segments."""
-        return breakdown.segments(self.arms, self.rows, self.settings)
+        return breakdown.segments(self.arms, self._rows_of(metric), self.settings)
+
+    def _rows_of(self, metric: str | None) -> pd.DataFrame:
+        return self.rows[self.rows["arm"].isin(self.arms.index[self.arms["metric"] == metric])] if metric else self.rows
 
     def posteriors(self, experiment: str, metric: str) -> dict[str, Posterior]:
         """The posterior of each variant that has one."""

@@ -54,9 +54,9 @@ def decide(seen: Evidence, groups: Groups, settings: Settings, *, early: Array, 
     return np.select(conditions, calls, KEEP_RUNNING), chosen
 
 
-def too_little(total: Array, visitors: Array, groups: Groups, settings: Settings) -> tuple[Array, Array]:
-    """Whether each group has too few conversions or events, and whether it has an arm with too few visitors."""
-    return groups.sum(total) < settings.min_events, groups.any(visitors < settings.min_visitors)
+def too_little(total: Array, fewest_visitors: Array, settings: Settings) -> tuple[Array, Array]:
+    """Whether there are too few conversions or events in all, and whether the smallest arm has too few visitors."""
+    return total < settings.min_events, fewest_visitors < settings.min_visitors
 
 
 def with_calls(arms: pd.DataFrame, settings: Settings) -> pd.DataFrame:
@@ -66,9 +66,8 @@ def with_calls(arms: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     size, seen, spread = arms["size"].to_numpy(), arms["observed"].to_numpy(), variance(arms)
     live, mean = size > 0, arms["model"].eq("mean").to_numpy()
     total = np.where(mean, np.inf, arms["total"])
-    few_events, few_visitors = too_little(
-        total, np.where(live | arms["is_control"], arms["visitors"], np.nan), metrics, settings
-    )
+    fewest = metrics.min(np.where(live | arms["is_control"], arms["visitors"], np.nan))
+    few_events, few_visitors = too_little(metrics.sum(total), fewest, settings)
     with np.errstate(all="ignore"):
         # A few large orders make a mean look surer than it is. Values that can be negative are not of that kind.
         buyers = np.fmax(np.nan_to_num(size * seen**2 / spread), arms["nonzero"].to_numpy() / 20)

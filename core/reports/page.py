@@ -43,10 +43,7 @@ def to_html(results: Results) -> bytes:
                 _detail(results.only(it.experiment), it, alone) for it in ordered.head(MOST_IN_DETAIL).itertuples()
             ],
             more=len(ordered) > MOST_IN_DETAIL,
-            problems=results.problems[["file", "line", "problem", "fix"]]
-            .astype("str")
-            .fillna("")
-            .rename(columns=str.title),
+            problems=tables.problems(results.problems),
             colours={VERDICTS[code][0]: colour for code, colour in VERDICT_COLOURS.items()},
         )
         .encode()

@@ -1,0 +1,121 @@
+"""What only many experiments together can tell."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..inference.families import Beta, Gamma
+from ..inference.priors import fit_beta, fit_gamma
+from ..settings import Prior
+from .realistic import ALL_PRIMARY
+from .results import Results
+
+CALLS = ["ship", "keep_control", "no_difference"]
+UNUSABLE = ["check_data", "too_early"]
+
+
+def programme(results: Results, by: str | None = None) -> pd.DataFrame:
+    """Win rate and the winners' impact, in one row or `by` "owner" or "month" (of an experiment's last data).
+
+    `win_rate` is `winners` out of `finished`, those with a call or an end. `claimed` and `realistic` are the winners'
+    average gains in each metric's good direction. `false_winners` is how many are expected to be no better than
+    control. The last three count only winners that have a realistic lift, and are empty if there are none.
+    """
+    table = results.experiments
+    won = table["verdict"].eq("ship")
+    judged = won & table["realistic_lift"].notna()
+    sign = np.where(table["goal"] == "lower", -1, 1)
+    parts = pd.DataFrame(
+        {
+            "finished": table["verdict"].isin([*CALLS, "inconclusive"]),
+            "winners": won,
+            "claimed": np.log1p(table["lift"].where(judged & ~table["few_in_control"])) * sign,
+            "realistic": np.log1p(table["realistic_lift"].where(judged & ~table["few_in_control"])) * sign,
+            "false_winners": table["p_no_better"].where(judged),
+        }
+    )
+    keys = {None: pd.Series("All", table.index), "owner": table["owner"], "month": table["last_date"].dt.to_period("M")}
+    groups = parts.groupby(keys[by].rename(by))
+    totals = groups[["finished", "winners", "false_winners"]].sum(min_count=1)
+    totals = totals.join(np.expm1(groups[["claimed", "realistic"]].mean())).assign(experiments=groups.size())
+    return totals.assign(win_rate=totals["winners"] / totals["finished"].replace(0, np.nan))
+
+
+def true_lifts(results: Results) -> pd.DataFrame:
+    """The share of variants whose lift lies in each band, as measured and as the fit says it truly is."""
+    metric = fitted_metric(results)
+    variants = results.variants
+    pool = variants["role"].eq("primary") if metric == ALL_PRIMARY else variants["metric"].eq(metric)
+    measured = variants.loc[pool & ~variants["verdict"].isin(UNUSABLE), "lift"].dropna()
+    small = max(results.settings.min_lift, 0.001)
+    large = min(max(round(measured.abs().quantile(0.7) * 20) / 20, 2.5 * small), (1 + small) / 2)
+    edges = np.array([-np.inf, -large, -small, small, large, np.inf])
+    with np.errstate(all="ignore"):
+        below = [0, *results.spreads[metric].lifts.cdf(np.log1p(edges[1:-1])), 1]
+    shares = np.histogram(measured, edges)[0] / len(measured)
+    return pd.DataFrame({"lower": edges[:-1], "upper": edges[1:], "measured": shares, "true": np.diff(below)})
+
+
+def fitted_metric(results: Results) -> str:
+    """The fit that speaks for the portfolio: that of all primary metrics, else of the commonest one."""
+    primaries = results.experiments["metric"].value_counts().index
+    return next(name for name in [ALL_PRIMARY, *primaries, *results.spreads] if name in results.spreads)
+
+
+def waiting_costs(results: Results) -> pd.DataFrame:
+    """Running conversion experiments, by the conversions lost to showing variants that are not the best.
+
+    `daily_cost` is for each day at the last week's traffic, and needs dates. `cost_per_1000` visitors does not.
+    """
+    table, arms = results.experiments, results.arms[results.arms["primary"]]
+    lost = (arms["size"] * arms["expected_loss"]).groupby(arms["e"]).sum()
+    table = table.assign(cost_per_1000=1000 * lost / table["sample_size"])
+    running = table["model"].eq("conversion") & table["status"].ne("ended") & ~table["verdict"].isin(UNUSABLE)
+    columns = ["experiment", "metric", "verdict", "daily_cost", "cost_per_1000"]
+    return table.loc[running, columns].sort_values(["daily_cost", "cost_per_1000"], ascending=False)
+
+
+def changes(before: Results, now: Results) -> pd.DataFrame:
+    """The experiments with a new winner, a withdrawn call or newly broken data. `change` says which."""
+    columns = ["experiment", "verdict", "winner"]
+    both = now.experiments[columns].merge(before.experiments[columns], "left", "experiment", suffixes=("", "_before"))
+    kinds = {
+        "newly_broken": both["verdict"].eq("check_data") & both["verdict_before"].ne("check_data"),
+        "new_winner": both["verdict"].eq("ship") & both["winner"].ne(both["winner_before"]),
+        "withdrawn": both["verdict_before"].isin(CALLS) & both["verdict"].ne(both["verdict_before"]),
+    }
+    both["change"] = np.select(list(kinds.values()), list(kinds), "")
+    return both[(both["change"] != "") & both["verdict_before"].notna()]
+
+
+@dataclass(frozen=True)
+class LearnedPrior:
+    """A prior fitted to past results, and those results with their raw and their shrunken estimates."""
+
+    posterior: Beta | Gamma
+    past: pd.DataFrame
+
+    @property
+    def setting(self) -> Prior:
+        """The same as `Settings(priors=...)` takes it."""
+        fit = self.posterior
+        return Prior(float(fit.mean), float(fit.a + fit.b if isinstance(fit, Beta) else fit.shape))
+
+
+def learn_prior(past: pd.DataFrame, model: str = "conversion") -> LearnedPrior:
+    """Fit to the columns `successes` and `trials`, which for the model "rate" are events and exposure."""
+    prior = (fit_beta if model == "conversion" else fit_gamma)(past["successes"], past["trials"])
+    past = past[past["trials"] > 0]
+    shrunken = prior.update(past["successes"].to_numpy(), past["trials"].to_numpy()).mean
+    return LearnedPrior(prior, past.assign(raw=past["successes"] / past["trials"], shrunken=shrunken))
+
+
+def past_controls(results: Results) -> pd.DataFrame:
+    """Every healthy control of a conversion or event rate, as `learn_prior` takes them."""
+    arms = results.arms
+    usable = arms["is_control"] & arms["model"].isin(["conversion", "rate"]) & (arms["size"] > 0)
+    past = arms.loc[
+        usable & results.variants["verdict"].ne("check_data"), ["experiment", "metric", "model", "total", "size"]
+    ]
+    return past.rename(columns={"experiment": "name", "total": "successes", "size": "trials"})

@@ -1,0 +1,214 @@
+"""One experiment: the verdict, then the picture, then the numbers. The Experiment screen and the Playground share it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from core import Results, tables, wording
+from core.analysis.forecast import time_left
+from core.analysis.health import CHECKS
+from core.charts import experiment as charts
+from core.charts.evidence import evidence
+from core.reports.text import assumptions
+from core.wording import TERMS, VERDICTS, quoted
+from pages.parts.address import publish, recall
+from pages.parts.frame import LOOKS, show, show_table
+from pages.parts.state import change_settings, settings
+from pages.parts.text import inert
+
+Confirm = Callable[[Results], None]
+
+
+def experiment_view(one: Results, confirm_split: Confirm) -> None:
+    it = next(one.experiments.itertuples())
+    _verdict(it, one)
+    with st.container():
+        for check in one.checks[one.checks["blocks"]].itertuples():
+            _check(one, check, confirm_split)
+
+    metric = _metric_shown(one, it)
+    picture, figures = st.columns([5, 3])
+    with picture, st.card("Where each variant's true value lies", height="stretch"):
+        if curves := charts.posterior_curves(one, metric):
+            show(curves)
+            st.caption(
+                "The less two curves overlap, the surer the difference. Each bar is a "
+                f"{wording.percent(one.settings.interval)} range. Click a name in the legend to pick it out."
+            )
+        else:
+            st.caption("There is nothing to draw until the variants have traffic, and a mean has its spread.")
+    with figures:
+        with st.card("Chance of being best", help=TERMS["p_best"], height="stretch"):
+            if not show(charts.chances(one, metric)):
+                st.caption("Not known yet.")
+        _figures(one, it, metric)
+    show_table(tables.variants(one, metric), "Each variant's figures")
+    _further(one, metric, confirm_split)
+
+
+def _verdict(it: Any, one: Results) -> None:
+    colour, icon = LOOKS[it.verdict]
+    call = wording.call(it.verdict, it.winner, it.control)
+    with st.container(border=True, gap="xsmall"):
+        st.header(f":{colour}[:material/{icon}: {inert(call)}]", anchor=False, help=VERDICTS[it.verdict][1])
+        st.markdown(inert(it.reason.removeprefix(f"{call}. ")))
+        facts = [f"{wording.count(it.sample_size)} {wording.SIZES[it.model].lower()}"]
+        facts += [wording.plural(it.days, "day")] if pd.notna(it.days) else []
+        facts += (
+            [f"{'ended' if it.status == 'ended' else 'data to'} {it.last_date.day} {it.last_date:%b %Y}"]
+            if pd.notna(it.last_date)
+            else []
+        )
+        facts += [text for text in (it.owner, it.description) if pd.notna(text)]
+        st.caption(inert(" · ".join([*(wording.clipped(fact, 300) for fact in facts), *assumptions(it)])))
+        notes = one.checks.loc[~one.checks["blocks"], "code"]
+        if left := time_left(it.days_left_low, it.days_left_high):
+            st.markdown(f":material/event: **{left}** at the current traffic.", help=TERMS["time_left"])
+        if len(notes):
+            st.markdown(
+                " ".join(f":orange-badge[:material/info: {CHECKS[code][0]}]" for code in notes)
+                + " :small[See Health, below.]"
+            )
+
+
+def _metric_shown(one: Results, it: Any) -> str:
+    metrics = list(dict.fromkeys([it.metric, *one.variants["metric"]]))
+    if len(metrics) == 1:
+        return it.metric
+    roles = dict(zip(one.variants["metric"], one.variants["role"], strict=True))
+    recall("metric", metrics)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        metric = st.selectbox(
+            "Metric",
+            metrics,
+            format_func=lambda name: f"{name} ({roles[name]})",
+            key="metric",
+            width=320,
+            label_visibility="collapsed",
+            icon=":material/straighten:",
+        )
+        if metric != it.metric:
+            st.button(
+                "Let this metric decide",
+                icon=":material/gavel:",
+                on_click=change_settings,
+                kwargs={"primary_of": {**settings().primary_of, it.experiment: metric}},
+            )
+        else:
+            st.caption(f"This metric decides. {len(metrics) - 1} more to look at.")
+    publish(metric=metric if metric != it.metric else None)
+    return metric
+
+
+def _figures(one: Results, it: Any, metric: str) -> None:
+    rows = (
+        charts.of_metric(one.arms, metric)
+        .set_index("variant", drop=False)
+        .assign(row=charts.of_metric(one.arms, metric).index)
+    )
+    arm = rows.loc[it.challenger]
+    leader = rows.loc[it.leader if pd.notna(it.leader) else it.challenger]
+    plain = arm["few_in_control"] or pd.isna(arm["lift"])
+    with st.container(border=True):
+        with st.container(gap=None):
+            value = wording.change(float("nan") if plain else arm["lift"], arm["difference"], arm["model"])
+            st.metric(
+                f"{'Change with' if plain else 'Lift of'} {inert(quoted(arm['variant']))}",
+                inert(value),
+                help=TERMS["lift"],
+            )
+            span = (
+                tables.difference_range(one, arm["row"])
+                if plain
+                else wording.span(arm["lift_lower"], arm["lift_upper"])
+            )
+            if span != wording.EMPTY:
+                st.caption(f"Likely {inert(span)}")
+            if not plain and pd.notna(arm["realistic_lift"]):
+                expected = wording.span(arm["realistic_lower"], arm["realistic_upper"])
+                st.markdown(
+                    f"Expect about **{wording.lift(arm['realistic_lift'])}** :small[({expected})]",
+                    help=TERMS["realistic_lift"],
+                )
+        risk = wording.risk(leader["expected_loss"], leader["estimate"], leader["model"])
+        st.metric(f"Risk of choosing {inert(quoted(leader['variant']))}", inert(risk), help=TERMS["risk"])
+
+
+def _further(one: Results, metric: str, confirm_split: Confirm) -> None:
+    """Each tab is worked out only while it is open."""
+    rows = one.rows[one.rows["arm"].isin(charts.of_metric(one.arms, metric).index)]
+    views: dict[str, tuple[bool, Callable[[], None]]] = {
+        "Health": (True, lambda: _health(one, confirm_split)),
+        "All metrics": (one.variants["metric"].nunique() > 1, lambda: _scorecard(one)),
+        "Over time": (rows["time"].nunique() > 1, lambda: _over_time(one, metric)),
+        "Segments": (rows["segment"].notna().any(), lambda: _segments(one, metric)),
+    }
+    names = [name for name, (present, _) in views.items() if present]
+    recall("tab", names)
+    for name, tab in zip(names, st.tabs(names, key="tab", on_change="rerun"), strict=True):
+        if tab.open:
+            publish(tab=name if name != names[0] else None)
+            with tab:
+                views[name][1]()
+
+
+def _health(one: Results, confirm_split: Confirm) -> None:
+    if one.checks.empty:
+        st.markdown(":green[:material/check_circle:] No check found anything wrong with this data.")
+    elif one.checks["blocks"].all():
+        st.markdown("Nothing else was found, besides what is shown at the top.")
+    for check in one.checks[~one.checks["blocks"]].itertuples():
+        _check(one, check, confirm_split)
+    if len(one.problems):
+        st.markdown("**Left out of this experiment's data**")
+        show_table(tables.problems(one.problems), "Problems in this experiment's data")
+
+
+def _check(one: Results, check: Any, confirm_split: Confirm) -> None:
+    with st.card(CHECKS[check.code][0], icon=":material/warning:" if check.blocks else ":material/info:"):
+        words, picture = st.columns(2, gap="large")
+        if not check.blocks:
+            words.markdown(inert(check.message))
+        words.markdown(f"**What to do:** {check.fix}")
+        if check.code == "srm" and one.split["suggested"].notna().all():
+            words.button(
+                f"Confirm {wording.plan(one.split['suggested'])} as planned",
+                on_click=confirm_split,
+                args=[one],
+                type="primary",
+            )
+        caption, figure = evidence(one, check.code, check.Index)
+        with picture:
+            st.caption(caption)
+            show(figure)
+
+
+def _scorecard(one: Results) -> None:
+    st.caption(
+        "Control's value, and each variant's lift over it. The primary metric decides, and a guardrail can veto."
+    )
+    show_table(tables.scorecard(one), "Every metric against every variant")
+
+
+def _over_time(one: Results, metric: str) -> None:
+    st.caption("How the figures stood at the end of each day, counting all the days up to it.")
+    with st.grid(3, min_column_width=320):
+        for title, figure in charts.over_time(one, one.history(metric), metric).items():
+            with st.card(title):
+                show(figure)
+
+
+def _segments(one: Results, metric: str) -> None:
+    parts = one.segments(metric)
+    if len(special := parts.loc[parts["stands_out"], "segment"].unique()):
+        st.markdown(
+            f"**The lift really differs by segment.** Standing out (★): {inert(', '.join(map(quoted, special[:6])))}."
+        )
+    else:
+        st.markdown(
+            "**No segment stands out.** The gaps below are what chance alone would give, so go by the overall result."
+        )
+    if not show(charts.by_segment(one, parts, metric)):
+        st.caption("No segment has enough data for a lift yet.")
