@@ -16,7 +16,7 @@ from .describing import describe_columns, describe_controls
 from .files import Source, grids
 from .pieces import Piece, pieces, stacked, together
 from .problems import QUESTIONS, Refusal, listed, quote, tabulate
-from .roles import lacks
+from .roles import hunches, lacks
 from .words import known, normal
 
 
@@ -82,7 +82,8 @@ def examine(sources: Sequence[Source], corrections: Corrections) -> Reading:
     )
     preview = pd.DataFrame({name: column[:8].text.str[:200] for name, column in own.table.columns.items()})
     one_variant, one_day = all(piece.one_variant for piece in found), all(len(piece.days) == 1 for piece in found)
-    return Reading(counts, tuple(own.table.columns), preview, own.roles, one_variant, one_day)
+    roles = hunches(own.table, own.roles) if shown.doubt else own.roles
+    return Reading(counts, tuple(own.table.columns), preview, roles, one_variant, one_day)
 
 
 def _gather(

@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 from .attributes import FLAGGED, UNFLAGGED, meanings
 from .cells import Column, Roles, Table
 from .corrections import OUTCOME_ROLES
@@ -33,6 +35,22 @@ def guess(table: Table, given: Roles, *, vendor: bool = False) -> tuple[Roles, R
         doubt = _other_keys(profile, vendor)
     _attributes(profile, people)
     return profile.roles, _missing(profile, people) or doubt
+
+
+def hunches(table: Table, roles: Roles) -> Roles:
+    """Something for a user to start from: the first names are variants, and the largest counts are visitors."""
+    profile = Profile(table, roles)
+    profile.give("variant", filter(profile.is_text, profile.best()), 1)
+    numbers = filter(profile.is_number, profile.best("", *AMOUNTS))
+    numbers_by_size = sorted(
+        numbers, key=lambda name: -np.median(np.nan_to_num(digits(profile.sample[name]), posinf=0))
+    )
+    if not profile.has("user", "outcome", *SIZE_ROLES):
+        profile.give("visitors", numbers_by_size, 1)
+    if not profile.has(*OUTCOME_ROLES):
+        role = "outcome" if profile.has("user") else "conversions"
+        profile.give(role, (name for name in numbers_by_size if name in profile.free()), 1)
+    return profile.roles
 
 
 def lacks(table: Table, things: list[str]) -> Refusal:

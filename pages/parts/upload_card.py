@@ -1,0 +1,184 @@
+"""One upload on the Data screen: what was found in it, how it was read, and any question about it."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from core.reading import to_csv
+from core.reading.files import stem
+from core.reading.problems import QUESTIONS, listed
+from core.wording import plural
+from pages.parts.correction_form import CHOICES, correction_form
+from pages.parts.team import save_controls
+from pages.parts.text import inert
+from pages.parts.uploads import Upload, correct, remove
+
+PREVIEW_ROWS = 200
+MOST_NOTES = 24
+HEADINGS = {
+    "experiment": "Experiment",
+    "metric": "Metric",
+    "variant": "Variant",
+    "segment": "Segment",
+    "date": "Date",
+    "day": "Day",
+    "visitors": "Visitors",
+    "conversions": "Conversions",
+    "exposure": "Exposure",
+    "total_time": "Total time",
+    "events": "Events",
+    "mean": "Average",
+    "sd": "Standard deviation",
+}
+ASKED = {
+    "rows": "Is each row one day, or the total so far?",
+    "dates": "Does the day or the month come first?",
+    "decimal": "How does this file write numbers?",
+}
+
+
+def upload_card(upload: Upload, *, newest: bool) -> None:
+    counts, questions = upload.counts, upload.reading.questions
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            with st.container(gap=None):
+                st.markdown(f"**{inert(upload.name)}** {_badge(upload)}")
+                if len(counts.table):
+                    st.markdown(_found(counts.table))
+            _buttons(upload)
+        if len(counts.table):
+            st.caption(_how(upload))
+        if "mapping" in questions:
+            _ask_columns(upload)
+        elif questions:
+            _ask(upload, questions[0])
+        elif counts.table.empty:
+            _explain_nothing(upload)
+
+        with st.container(gap="xsmall"):
+            if len(counts.table):
+                panel = st.expander("Preview", newest, key=f"preview {upload.key} {newest}", on_change="rerun")
+                if panel.open:
+                    with panel:
+                        _preview(counts.table)
+            if "mapping" not in questions:
+                panel = st.expander("Correct how it was read", key=f"form {upload.key}", on_change="rerun")
+                if panel.open:
+                    with panel:
+                        correction_form(upload)
+        save_controls(upload)
+
+
+def problem_table(problems: pd.DataFrame) -> None:
+    """What cost a whole experiment comes first."""
+    shown = problems.sort_values("left_out", ascending=False, kind="stable")
+    shown = shown.assign(
+        left_out=shown["left_out"]
+        .map({True: "Left out", False: "Kept"})
+        .where(shown["experiment"].notna() | shown["left_out"])
+    )
+    columns = {
+        "file": st.column_config.TextColumn("File", width=130),
+        "line": st.column_config.NumberColumn("Line", width=50),
+        "column": st.column_config.TextColumn("Column", width=100),
+        "experiment": st.column_config.TextColumn("Experiment", width=110),
+        "left_out": st.column_config.TextColumn("Result", width=70, help="What became of the experiment."),
+        "problem": st.column_config.TextColumn("Problem", width=400),
+        "fix": st.column_config.TextColumn("Fix", width=320),
+    }
+    st.dataframe(
+        shown, hide_index=True, column_order=list(columns), column_config=columns, row_height=58, placeholder="",
+        alt="Problems found in the uploads, with where each is and how to fix it",
+    )  # fmt: skip
+
+
+def _badge(upload: Upload) -> str:
+    if upload.reading.questions:
+        return ":orange-badge[:material/help: Needs your answer]"
+    if upload.counts.table.empty:
+        return ":red-badge[:material/error: Not read]"
+    if upload.counts.problems["left_out"].any():
+        return ":orange-badge[:material/warning: Partly read]"
+    return ":green-badge[:material/check: Read]"
+
+
+def _found(table: pd.DataFrame) -> str:
+    variants = len(table.drop_duplicates(["experiment", "variant"]))
+    sentence = f"{plural(table['experiment'].nunique(), 'experiment')} with {plural(variants, 'variant')}"
+    if table["date"].notna().any():
+        first, last = (f"{day.day} {day:%b %Y}" for day in (table["date"].min(), table["date"].max()))
+        sentence += f", from {first} to {last}"
+    return sentence + "."
+
+
+def _how(upload: Upload) -> str:
+    notes = upload.counts.notes
+    sentences = [inert(note) for note in notes[:MOST_NOTES]] + ["…"] * (len(notes) > MOST_NOTES)
+    if len(upload.packed) > 1 and " + " not in upload.name:
+        sentences.insert(0, inert(f"Read together: {listed(upload.packed)}."))
+    if upload.reused:
+        sentences.insert(0, "**Read with your corrections for an earlier file with the same columns.**")
+    return " ".join(sentences)
+
+
+def _buttons(upload: Upload) -> None:
+    with st.container(horizontal=True, width="content"):
+        if len(upload.counts.table):
+            st.download_button(
+                "Cleaned CSV",
+                lambda: to_csv(upload.counts),
+                f"{stem(upload.name)} cleaned.csv",
+                "text/csv",
+                f"download {upload.key}",
+                on_click="ignore",
+                icon=":material/download:",
+            )
+        st.button("Remove", f"remove {upload.key}", icon=":material/close:", on_click=remove, args=[upload.name])
+
+
+def _reason(upload: Upload, question: str) -> str:
+    problems = upload.counts.problems
+    return problems["problem"][problems["fix"] == QUESTIONS[question]].iloc[0]
+
+
+def _ask_columns(upload: Upload) -> None:
+    reason = _reason(upload, "mapping").partition(" The columns are")[0]
+    more = (
+        " If each variant has its own file, add the others." * upload.reading.one_variant * ("the variant." in reason)
+    )
+    st.markdown(f"{inert(reason)} Check the guesses below.{more}")
+    correction_form(upload)
+
+
+def _ask(upload: Upload, question: str) -> None:
+    st.markdown(f"**{ASKED[question]}**  \n{inert(_reason(upload, question))} The answer changes the results.")
+    st.dataframe(upload.reading.preview, hide_index=True, height="content", alt="The first rows of the file")
+    with st.container(horizontal=True):
+        answers = CHOICES[question][1].items()
+        clicked = [value for value, label in answers if st.button(label, f"{value} {upload.key}", type="primary")]
+    if clicked:
+        correct(upload, replace(upload.corrections, **{question: clicked[0]}))
+        st.rerun()
+
+
+def _explain_nothing(upload: Upload) -> None:
+    if upload.reading.one_variant:
+        st.markdown("This file holds one variant. Add the other variants' files, and they will be read together.")
+    else:
+        st.markdown("No experiment in this file could be used. The problems below say why.")
+
+
+def _preview(table: pd.DataFrame) -> None:
+    shown = table[list(HEADINGS)].head(PREVIEW_ROWS).dropna(axis="columns", how="all")
+    columns = {
+        name: st.column_config.NumberColumn(heading, format="localized") if shown[name].dtype == float else heading
+        for name, heading in HEADINGS.items()
+        if name in shown
+    }
+    if "date" in shown and (shown["date"].dt.normalize() == shown["date"])[shown["date"].notna()].all():
+        columns["date"] = st.column_config.DateColumn("Date", format="D MMM YYYY")
+    height = "content" if len(shown) <= 6 else 247
+    st.dataframe(shown, hide_index=True, column_config=columns, height=height, placeholder="", alt="The counts as read")
+    if len(table) > PREVIEW_ROWS:
+        st.caption(f"The first {PREVIEW_ROWS} of {len(table):,} rows. The cleaned CSV has them all.")
