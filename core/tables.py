@@ -1,6 +1,7 @@
 """Results as tables of text for people to read, the same on screens, in reports and in the terminal."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,7 +33,7 @@ ORDERS: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
 }
 # The order that a click on a column's heading asks for.
 ORDER_OF = {"Experiment": "Name", "Verdict": "Decisions first", "Chance best": "Surest leader", "Owner": "Owner"}
-ORDER_OF |= {"Lift": "Largest lift", "Likely range": "Largest lift", "Time left": "Soonest decision"}
+ORDER_OF |= {"Lift": "Largest lift", "Likely range": "Largest lift", "Health and notes": "Soonest decision"}
 
 
 def headline(experiments: pd.DataFrame) -> str:
@@ -61,13 +62,19 @@ def portfolio(experiments: pd.DataFrame) -> pd.DataFrame:
             "Leader": experiments["leader"].fillna(EMPTY),
             "Chance best": experiments["p_best"].map(wording.chance),
             **_lifts(experiments),
-            "Health": experiments["flags"].map(health),
-            "Time left": list(map(time_left, experiments["days_left_low"], experiments["days_left_high"])),
+            "Health and notes": [_notes(it) for it in experiments.itertuples()],
             "Owner": experiments["owner"].fillna(""),
         },
         experiments.index,
     )
-    return _without_empty(table, "Expect", "Time left", "Owner")
+    return _without_empty(table, "Expect", "Owner")
+
+
+def _notes(it: Any) -> str:
+    """Whatever keeps a row from being read at face value."""
+    notes = [health(it.flags) if it.flags else "", f"Hurts {it.guardrail}" if it.guardrail else ""]
+    notes += ["Lower is better" * (it.goal == "lower"), time_left(it.days_left_low, it.days_left_high)]
+    return " · ".join(filter(None, notes)) or "OK"
 
 
 def variants(one: Results, metric: str) -> pd.DataFrame:

@@ -50,6 +50,11 @@ def chance(p: float) -> str:
     return "<0.1%" if p < 0.001 else f"{math.floor(p * 1000 + 1e-6) / 10 if p > 0.99 else p * 100:.1f}%"
 
 
+def rough(p: float) -> str:
+    """A simulated chance, which is good only to the nearest point."""
+    return ">99%" if p > 0.99 else "<1%" if p < 0.01 else f"{p:.0%}"
+
+
 def percent(share: float) -> str:
     """A setting, as short as it can be written."""
     return f"{share * 100:.5g}%"

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from core.wording import quoted
-from pages.parts.address import publish, recall
+from pages.parts.address import newly_asked, publish, recall
 from pages.parts.experiment_view import experiment_view
 from pages.parts.frame import heading, settings_button
 from pages.parts.navigation import enter
@@ -17,7 +17,7 @@ from pages.parts.text import inert
 enter()
 data = board()
 actions = heading("Experiment", data)
-linked = st.query_params.get("experiment") not in (None, st.session_state.get("published experiment"))
+linked = newly_asked("experiment")
 if (absent := recall("experiment", data.names)) and linked:
     st.warning(f"There is no experiment called {inert(quoted(absent))} here. It may be in a file that was never saved.")
     st.session_state["experiment"] = None

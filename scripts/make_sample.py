@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-SEED = 11
+SEED = 12
 TODAY = pd.Timestamp("2026-12-14")
 PATH = Path(__file__).parents[1] / "data" / "sample" / "sample.csv"
 DEVICES = {"Phone": 0.55, "Desktop": 0.33, "Tablet": 0.12}
@@ -117,13 +117,13 @@ def outcome(rng: np.random.Generator, model: str, visitors: int, value: float) -
 
 
 def simulate(test: Test, rng: np.random.Generator) -> list[dict[str, object]]:
-    lifts = {"Control": 0.0} | test.lifts
+    lifts, audience = {"Control": 0.0} | test.lifts, rng.lognormal(0, 0.15)
     last = TODAY - pd.Timedelta(days=test.ended + 12 * (test.twist == "stale"))
     rows: list[dict[str, object]] = []
     for day, date in enumerate(pd.date_range(end=last, periods=test.days)):
         ramping = test.twist == "ramp" and day < 7
         shares = {"lost": [1, 0.88], "holdout": [0.2, 1.8], "ramp": [1.8, 0.2] if ramping else [1, 1]}.get(test.twist)
-        level = WEEKDAY[date.weekday()] * (1.9 if ramping else 1)
+        level = audience * WEEKDAY[date.weekday()] * (1.9 if ramping else 1)
         fade = np.exp(-day / 4) if test.twist == "fade" else 1
         for device, effect in (test.by_device or {"": 1.0}).items():
             for i, (variant, lift) in enumerate(lifts.items()):

@@ -11,6 +11,7 @@ from ..settings import Prior
 from .realistic import ALL_PRIMARY
 from .results import Results
 
+NARROWEST = 0.05  # an applied prior's standard deviation is at least this share of its mean
 CALLS = ["ship", "keep_control", "no_difference"]
 UNUSABLE = ["check_data", "too_early"]
 
@@ -72,6 +73,7 @@ def waiting_costs(results: Results) -> pd.DataFrame:
     lost = (arms["size"] * arms["expected_loss"]).groupby(arms["e"]).sum()
     table = table.assign(cost_per_1000=1000 * lost / table["sample_size"])
     running = table["model"].eq("conversion") & table["status"].ne("ended") & ~table["verdict"].isin(UNUSABLE)
+    running &= table["guardrail"] == ""  # a vetoed gain is not there to be had
     columns = ["experiment", "metric", "verdict", "daily_cost", "cost_per_1000"]
     return table.loc[running, columns].sort_values(["daily_cost", "cost_per_1000"], ascending=False)
 
@@ -98,17 +100,28 @@ class LearnedPrior:
 
     @property
     def setting(self) -> Prior:
-        """The same as `Settings(priors=...)` takes it."""
+        """The prior as `Settings(priors=...)` takes it, weakened if it is so narrow that it would hide real lifts."""
+        typical = float(self.posterior.mean)
+        most = ((1 - typical) / typical if isinstance(self.posterior, Beta) else 1) / NARROWEST**2
+        return Prior(typical, float(np.clip(self.strength, 0.01, max(most, 0.01))))
+
+    @property
+    def strength(self) -> float:
+        """The visitors, or events, that the fit counts for."""
         fit = self.posterior
-        return Prior(float(fit.mean), float(fit.a + fit.b if isinstance(fit, Beta) else fit.shape))
+        return float(fit.a + fit.b if isinstance(fit, Beta) else fit.shape)
+
+    def shrink(self, past: pd.DataFrame) -> pd.DataFrame:
+        """Add each result's `raw` rate, and its `shrunken` estimate under this prior."""
+        past = past[past["trials"] > 0]
+        shrunken = self.posterior.update(past["successes"].to_numpy(), past["trials"].to_numpy()).mean
+        return past.assign(raw=past["successes"] / past["trials"], shrunken=shrunken)
 
 
 def learn_prior(past: pd.DataFrame, model: str = "conversion") -> LearnedPrior:
     """Fit to the columns `successes` and `trials`, which for the model "rate" are events and exposure."""
     prior = (fit_beta if model == "conversion" else fit_gamma)(past["successes"], past["trials"])
-    past = past[past["trials"] > 0]
-    shrunken = prior.update(past["successes"].to_numpy(), past["trials"].to_numpy()).mean
-    return LearnedPrior(prior, past.assign(raw=past["successes"] / past["trials"], shrunken=shrunken))
+    return LearnedPrior(prior, LearnedPrior(prior, past).shrink(past))
 
 
 def past_controls(results: Results) -> pd.DataFrame:

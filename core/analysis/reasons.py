@@ -33,8 +33,8 @@ def _check_data(it: Any, _: Settings) -> str:
 
 def _keep_control(it: Any, settings: Settings) -> str:
     name, others = quoted(it.challenger), " No other variant is worth running on." if it.variants > 2 else ""
-    if it.vetoed_by:
-        why = f"{name} {'wins, but ' * it.better}is {chance(it.p_harm)} likely to hurt {clipped(it.vetoed_by)}, a guardrail."
+    if it.guardrail:
+        why = f"{name} {'wins, but ' * it.better}is {chance(it.p_harm)} likely to hurt {clipped(it.guardrail)}, a guardrail."
     elif it.worse:
         why = f"{name} is worse: it changes {clipped(it.metric)} by {_effect(it)}."
     else:
@@ -61,11 +61,11 @@ def _keep_running(it: Any, settings: Settings) -> str:
     text = f"{quoted(it.leader)} {_odds(it)}"
     if it.days < settings.min_days:
         return f"{text} It has run {it.days:.0f} of the {plural(settings.min_days, 'day')} that a call needs."
-    if it.vetoed_by:
-        return f"{text} {quoted(it.challenger)} is {chance(it.p_harm)} likely to hurt {clipped(it.vetoed_by)}, a guardrail."
+    if it.guardrail:
+        return f"{text} {quoted(it.challenger)} is {chance(it.p_harm)} likely to hurt {clipped(it.guardrail)}, a guardrail."
     if not it.better and it.p_beat_control >= it.bar:
         return f"{text} The data is too uneven for that to be a safe call yet."
-    return text
+    return f"{text} A winner must be {percent(round(it.bar, 5))} likely to beat control."
 
 
 def _lacking(it: Any, settings: Settings) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 from .. import wording
 from ..inference.groups import Array
 from ..inference.posterior import Posterior
-from .figure import GREY, Figure, design, row_axis, series_colour, series_lists, source, with_legend_width
+from .figure import Figure, Key, dashed_if_grey, design, row_axis, source, ticks_every
 
 POINTS = 90
 LOWEST_PEAK = 0.2  # of the highest; a wider curve is drawn taller than it is, or it would lie flat
@@ -62,22 +62,22 @@ def densities(
     rows = len(names) if strips and len(names) <= MOST_STRIPS else 0
     told = "; ".join(f"{mark.name} {mark.estimate}, likely {mark.range}" for mark in marks.head(6).itertuples())
     return Figure(
-        _design(rows, height, model == "conversion", f"{wording.percent(interval)} range"),
+        _design(Key.of(names, colours), rows, height, model == "conversion", f"{wording.percent(interval)} range"),
         {"curves": curves.reset_index(drop=True), "marks": marks},
         f"Curves of how plausible each value of {title} is: {told}.",
-        series_lists(names) | {"caption": [title]},
+        {"series": names, "caption": [title]},
     )
 
 
 @design
-def _design(rows: int, height: int, percent: bool, range_title: str) -> alt.LayerChart:
+def _design(key: Key, rows: int, height: int, percent: bool, range_title: str) -> alt.LayerChart:
     pitch = 21 if rows <= 6 else 16  # pixels from one interval to the next
     unit = pitch / height
     chosen = alt.selection_point(name="chosen", fields=["series"], bind="legend")
     x = alt.X(
         "x:Q",
         scale=alt.Scale(zero=False, nice=False),
-        axis=alt.Axis(format="%" if percent else ",", tickCount=alt.ExprRef("max(3, width / 90)"), labelFlush=False),
+        axis=alt.Axis(format="%" if percent else ",", tickCount=ticks_every(90), labelFlush=False),
         title=None,
     )
     axis = row_axis(
@@ -100,7 +100,7 @@ def _design(rows: int, height: int, percent: bool, range_title: str) -> alt.Laye
         ]
         return alt.OpacityValue(unfilled, condition=when)
 
-    curves = source("curves").encode(x, y, series_colour(), tooltip=tips)
+    curves = source("curves").encode(x, y, key.colour(symbolType="circle"), tooltip=tips)
     layers = [
         curves.mark_area(interpolate="monotone").encode(opacity=opacity(0.08, 0, 0.15, 0)),
         curves.transform_filter("datum.inside")
@@ -110,13 +110,13 @@ def _design(rows: int, height: int, percent: bool, range_title: str) -> alt.Laye
         .encode(
             opacity=opacity(1, 0.65, 1, 0.15),
             strokeWidth=alt.when("datum.filled").then(alt.value(2.5)).otherwise(alt.value(1.3)),
-            strokeDash=alt.when(f"datum.colour == '{GREY}'").then(alt.value([6, 3])).otherwise(alt.value([1, 0])),
+            strokeDash=dashed_if_grey(),
         )
         .add_params(chosen),
     ]
     if rows:
         marks = source("marks").transform_calculate(y=f"-{unit} * (datum.series + 1)")
-        marks = marks.encode(y, series_colour(), opacity=opacity(1, 1, 1, 0.2), tooltip=tips)
+        marks = marks.encode(y, key.colour(symbolType="circle"), opacity=opacity(1, 1, 1, 0.2), tooltip=tips)
         layers += [
             marks.mark_rule(strokeWidth=3, strokeCap="round").encode(alt.X("lower:Q"), x2="upper:Q"),
             marks.mark_circle(size=85).encode(alt.X("mean:Q")),
@@ -127,7 +127,7 @@ def _design(rows: int, height: int, percent: bool, range_title: str) -> alt.Laye
         anchor="middle",
         fontSize=12,
         fontWeight="normal",
-        color=GREY,
+        color=alt.ExprRef("ink"),
         offset=8,
     )
-    return with_legend_width(alt.layer(*layers, height=height + rows * pitch + 90, title=caption))
+    return alt.layer(*layers, height=height + rows * pitch + 60 + key.height, title=caption)

@@ -26,11 +26,13 @@ def posterior_curves(one: Results, metric: str, *, height: int = 250, strips: bo
         return None
     model, goal = rows["model"].iloc[0], rows["goal"].iloc[0]
     main = rows.loc[rows["is_control"] | (rows["p_best"] == rows["p_best"].max()), "variant"].head(MOST_FILLED)
+    plain = metric.lower() in ("conversions", "events", "mean", "wait")
+    what = wording.MODELS[model] if plain else f"{wording.clipped(metric, 24)}: {wording.MODELS[model].lower()}"
     return densities(
         posteriors,
         variant_colours(rows),
         model,
-        f"{wording.clipped(metric, 24)}: {wording.MODELS[model].lower()}, {goal} is better",
+        f"{what}, {goal} is better",
         interval=one.settings.interval,
         filled=set(main) if len(posteriors) > MOST_FILLED else None,
         height=height,

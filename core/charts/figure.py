@@ -4,10 +4,11 @@ A design is built by Altair once and kept. Users' names never enter it: marks ar
 names up in a parameter, so no name can be read as a field or an expression.
 """
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, wraps
-from typing import Any, ParamSpec
+from typing import Any, NamedTuple, ParamSpec
 
 import altair as alt
 import pandas as pd
@@ -43,7 +44,7 @@ class Figure:
 def design(build: Callable[Arguments, Any]) -> Callable[Arguments, dict[str, Any]]:
     """Keep the specification of an Altair chart, which costs far more to build than to fill."""
 
-    @lru_cache(maxsize=64)
+    @lru_cache(maxsize=128)
     @wraps(build)
     def built(*args: Any, **kwargs: Any) -> dict[str, Any]:
         spec = build(*args, **kwargs).to_dict(validate=False)
@@ -56,35 +57,61 @@ def source(name: str) -> alt.Chart:
     return alt.Chart(alt.NamedData(name=name))
 
 
-def series_colour(legend: bool = True) -> alt.Color:
-    """Colour by the numbered `series`, with a legend of the names in the list of that name."""
-    key = alt.Legend(
-        title=None,
-        labelExpr="series[datum.value]",
-        orient="top",
-        labelLimit=150,
-        labelFontSize=12,
-        symbolType="circle",
-        symbolOpacity=1,
-        symbolStrokeWidth=0,
-        columns=alt.ExprRef("max(2, floor(width / (longest * 6.5 + 34)))"),
-    )
-    return alt.Color("series:O", scale=alt.Scale(range={"field": "colour"}), legend=key if legend else None)
+class Key(NamedTuple):
+    """A chart's numbered series: their colours, and the pixels that a legend entry needs, or 0 for no legend."""
+
+    colours: tuple[str, ...]
+    entry: int
+
+    @classmethod
+    def of(cls, names: Sequence[str], colours: Mapping[str, str]) -> "Key":
+        longest = min(max(map(len, names), default=0) // 4 * 4 + 3, 24)
+        return cls(tuple(colours[name] for name in names), (len(names) > 1) * (6 * longest + 34))
+
+    def colour(self, **symbols: Any) -> alt.Color:
+        legend = alt.Legend(
+            title=None,
+            labelExpr="series[datum.value]",
+            orient="top",
+            labelLimit=150,
+            labelFontSize=12,
+            symbolOpacity=1,
+            symbolStrokeWidth=0,
+            offset=8,
+            columns=alt.ExprRef(f"max(1, floor(width / {self.entry}))"),
+            **symbols,
+        )
+        return alt.Color("series:N", scale=self.scale(self.colours), legend=legend if self.entry else None)
+
+    def scale(self, looks: Sequence[str]) -> alt.Scale:
+        return alt.Scale(domain=list(range(len(self.colours))), range=list(looks))
+
+    @property
+    def height(self) -> int:
+        """Room for the legend on a narrow chart."""
+        return bool(self.entry) * (14 + 20 * math.ceil(len(self.colours) / max(1, 480 // max(self.entry, 1))))
 
 
-def with_legend_width(chart: Any) -> Any:
-    """Let the legend wrap by its longest name."""
-    return chart.add_params(alt.param(name="longest", expr="min(23, length(widest[0]))"))
+def dashed_if_grey() -> Any:
+    """Control differs from the variants by more than its colour."""
+    return alt.when(f"datum.colour == '{GREY}'").then(alt.value([6, 3])).otherwise(alt.value([1, 0]))
 
 
-def series_lists(names: Sequence[str]) -> dict[str, Sequence[str]]:
-    return {"series": list(names), "widest": [max(names, key=len, default="")]}
+def ticks_every(pixels: int) -> alt.ExprRef:
+    return alt.ExprRef(f"max(3, width / {pixels})")
 
 
 def row_axis(expression: str = "rows[datum.value]", **options: Any) -> alt.Axis:
     limit = alt.ExprRef("clamp(containerSize()[0] * 0.33 || 240, 90, 260)")
     return alt.Axis(
-        title=None, labelExpr=expression, labelLimit=limit, labelFontSize=12, ticks=False, domain=False, **options
+        title=None,
+        labelExpr=expression,
+        labelLimit=limit,
+        labelFontSize=12,
+        labelFlush=False,
+        ticks=False,
+        domain=False,
+        **options,
     )
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 
 from .. import wording
-from .figure import GREY, Figure, design, row_axis, series_colour, series_lists, source, with_legend_width
+from .figure import GREY, Figure, Key, design, row_axis, source, ticks_every
 
 SHAPES = ["circle", "triangle-up", "square", "triangle-down", "cross", "triangle-right", "triangle-left"]
 
@@ -21,8 +21,6 @@ def intervals(table: pd.DataFrame, labels: pd.Series, kinds: pd.Series, colours:
             "row": range(len(table)),
             "name": labels.map(lambda label: wording.clipped(label, 120)),
             "series": kinds.map(present.index),
-            "kind": kinds,
-            "colour": kinds.map(colours),
             "lift": table["lift"].where(table["lift"].abs() <= reach),
             "lower": low.clip(-reach, reach),
             "upper": high.clip(-reach, reach),
@@ -35,18 +33,16 @@ def intervals(table: pd.DataFrame, labels: pd.Series, kinds: pd.Series, colours:
     ).reset_index(drop=True)
     told = "; ".join(f"{row.name} {row.measured}" for row in rows.head(8).itertuples())
     return Figure(
-        _design(len(rows), bool(realistic.notna().any()), len(present) > 1),
+        _design(len(rows), bool(realistic.notna().any()), Key.of(present, colours)),
         {"rows": rows},
         f"Lift and its likely range for each {about}: {told}.",
-        series_lists(present) | {"rows": list(labels)},
+        {"series": present, "rows": list(labels)},
     )
 
 
 @design
-def _design(count: int, realistic: bool, legend: bool) -> alt.LayerChart:
-    axis = alt.Axis(
-        format="+%", tickCount=alt.ExprRef("max(3, width / 90)"), grid=True, labelExpr="datum.value ? datum.label : '0'"
-    )
+def _design(count: int, realistic: bool, key: Key) -> alt.LayerChart:
+    axis = alt.Axis(format="+%", tickCount=ticks_every(90), grid=True, labelExpr="datum.value ? datum.label : '0'")
     tips = [
         alt.Tooltip("name:N", title="Name"),
         alt.Tooltip("measured:N", title="Lift"),
@@ -54,8 +50,8 @@ def _design(count: int, realistic: bool, legend: bool) -> alt.LayerChart:
     ]
     tips += [alt.Tooltip("expect:N", title="Expect about")] * realistic
     rows = source("rows").encode(alt.Y("row:O", axis=row_axis()), tooltip=tips)
-    coloured = rows.encode(series_colour(legend))
-    shape = alt.Shape("series:O", scale=alt.Scale(range=SHAPES), legend=None)
+    coloured = rows.encode(key.colour())
+    shape = alt.Shape("series:N", scale=key.scale(SHAPES), legend=alt.Legend(title=None) if key.entry else None)
     picked = alt.selection_point(name="picked", fields=["row"])
     layers = [
         source("rows").transform_filter("!datum.row").mark_rule(color=GREY, strokeWidth=1.5).encode(x=alt.datum(0)),
@@ -66,4 +62,4 @@ def _design(count: int, realistic: bool, legend: bool) -> alt.LayerChart:
         rows.mark_point(shape="diamond", size=60, color=GREY, strokeWidth=1.5, opacity=1).encode(x="realistic:Q"),
         coloured.mark_point(filled=True, size=110, opacity=1).encode(shape, x="lift:Q").add_params(picked),
     ]
-    return with_legend_width(alt.layer(*layers, height=count * (23 if count > 8 else 32) + 70 + 35 * legend))
+    return alt.layer(*layers, height=count * (23 if count > 8 else 32) + 70 + key.height)

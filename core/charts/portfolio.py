@@ -20,4 +20,5 @@ def lifts(experiments: pd.DataFrame) -> Figure | None:
         return None
     labels = {code: label for code, (label, _) in VERDICTS.items()}
     colours = {labels[code]: colour for code, colour in VERDICT_COLOURS.items()}
-    return intervals(rows, rows["experiment"], rows["verdict"].map(labels), colours, "experiment")
+    names = rows["experiment"].mask(rows["goal"] == "lower", rows["experiment"] + " (lower is better)")
+    return intervals(rows, names, rows["verdict"].map(labels), colours, "experiment")

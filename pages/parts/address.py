@@ -3,23 +3,42 @@
 Streamlit's own binding would write a widget's label, counts and all, and would silently drop a name it cannot find.
 """
 
+import json
 from collections.abc import Collection
 
 import streamlit as st
 
 
+def newly_asked(name: str) -> str | None:
+    """What the address says, if that is not what was last written there."""
+    asked = st.query_params.get(name)
+    return None if asked == st.session_state.get(f"published {name}") else asked
+
+
+def recall_list(name: str) -> list | None:
+    """The same for a list. One that cannot be read is empty."""
+    try:
+        asked = json.loads(newly_asked(name) or "null")
+    except (ValueError, RecursionError):
+        return []
+    return asked if isinstance(asked, list | None) else []
+
+
 def recall(name: str, options: Collection[str] | None = None) -> str | None:
     """Before a widget keyed `name`: let a new address set it. Returns what was asked for but is not an option."""
-    asked = st.query_params.get(name)
-    if asked is not None and asked != st.session_state.get(f"published {name}"):
+    if (asked := newly_asked(name)) is not None:
         st.session_state[name] = asked
     if options is not None and st.session_state.get(name) not in (*options, None):
         return st.session_state.pop(name)
     return None
 
 
-def publish(**values: str | None) -> None:
+def publish(**view: str | list | None) -> None:
     """After the widgets: write their values into the address, leaving out the empty ones."""
+    values = {
+        name: json.dumps(value, separators=(",", ":")) if isinstance(value, list) else value
+        for name, value in view.items()
+    }
     st.session_state.update({f"published {name}": value for name, value in values.items()})
     wanted = {name: value for name, value in (st.query_params.to_dict() | values).items() if value}
     if wanted != st.query_params.to_dict():

@@ -14,7 +14,7 @@ from core.charts.evidence import evidence
 from core.reports.text import assumptions
 from core.wording import TERMS, VERDICTS, quoted
 from pages.parts.address import publish, recall
-from pages.parts.frame import LOOKS, show, show_table
+from pages.parts.frame import LOOKS, lazy_tabs, show, show_table
 from pages.parts.state import change_settings, settings
 from pages.parts.text import inert
 
@@ -39,11 +39,12 @@ def experiment_view(one: Results, confirm_split: Confirm) -> None:
             )
         else:
             st.caption("There is nothing to draw until the variants have traffic, and a mean has its spread.")
-    with figures:
-        with st.card("Chance of being best", help=TERMS["p_best"], height="stretch"):
-            if not show(charts.chances(one, metric)):
-                st.caption("Not known yet.")
-        _figures(one, it, metric)
+    with figures, st.card("Chance of being best", help=TERMS["p_best"], height="stretch"):
+        if chances := charts.chances(one, metric):
+            show(chances)
+            _figures(one, it, metric)
+        else:
+            st.caption("Not known yet.")
     show_table(tables.variants(one, metric), "Each variant's figures")
     _further(one, metric, confirm_split)
 
@@ -111,7 +112,7 @@ def _figures(one: Results, it: Any, metric: str) -> None:
     arm = rows.loc[it.challenger]
     leader = rows.loc[it.leader if pd.notna(it.leader) else it.challenger]
     plain = arm["few_in_control"] or pd.isna(arm["lift"])
-    with st.container(border=True):
+    with st.container():
         with st.container(gap=None):
             value = wording.change(float("nan") if plain else arm["lift"], arm["difference"], arm["model"])
             st.metric(
@@ -137,7 +138,6 @@ def _figures(one: Results, it: Any, metric: str) -> None:
 
 
 def _further(one: Results, metric: str, confirm_split: Confirm) -> None:
-    """Each tab is worked out only while it is open."""
     rows = one.rows[one.rows["arm"].isin(charts.of_metric(one.arms, metric).index)]
     views: dict[str, tuple[bool, Callable[[], None]]] = {
         "Health": (True, lambda: _health(one, confirm_split)),
@@ -145,13 +145,7 @@ def _further(one: Results, metric: str, confirm_split: Confirm) -> None:
         "Over time": (rows["time"].nunique() > 1, lambda: _over_time(one, metric)),
         "Segments": (rows["segment"].notna().any(), lambda: _segments(one, metric)),
     }
-    names = [name for name, (present, _) in views.items() if present]
-    recall("tab", names)
-    for name, tab in zip(names, st.tabs(names, key="tab", on_change="rerun"), strict=True):
-        if tab.open:
-            publish(tab=name if name != names[0] else None)
-            with tab:
-                views[name][1]()
+    lazy_tabs("tab", {name: view for name, (present, view) in views.items() if present})
 
 
 def _health(one: Results, confirm_split: Confirm) -> None:

@@ -1,5 +1,6 @@
 """What the screens share: the heading with its notices, and the way charts and tables are shown."""
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -8,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core import wording
 from core.charts.figure import VERDICT_COLOURS, Figure
+from pages.parts.address import publish, recall
 from pages.parts.settings_form import reset_settings, settings_form
 from pages.parts.state import (
     Board,
@@ -42,20 +44,26 @@ TIPS = {
     "Observed": "What was counted, with no statistics applied.",
     "Expect": wording.TERMS["realistic_lift"],
     "Risk": wording.TERMS["risk"],
-    "Health": wording.TERMS["health"],
-    "Time left": wording.TERMS["time_left"],
+    "Health and notes": wording.TERMS["health"] + " For a running test, also the days that it is likely to need.",
 }
 RIGHT = {
     "Chance best",
     "Beats control",
     "Lift",
     "Expect",
+    "Finished",
+    "Winners",
+    "Win rate",
+    "Measured",
+    "Lost a day",
+    "Per 1,000",
     "Risk",
     "Observed",
     "Conversions",
     "Events",
     *wording.SIZES.values(),
 }
+WIDTHS = {"Health and notes": 235, "Leader": 130}
 
 
 def heading(title: str, board: Board | None = None) -> DeltaGenerator:
@@ -101,6 +109,16 @@ def _notice(text: str, action: str, undo: Any) -> None:
             st.button(action, on_click=undo, size="small")
 
 
+def lazy_tabs(key: str, views: Mapping[str, Callable[[], None]]) -> None:
+    """Tabs that are worked out only while open. The address names the open one."""
+    recall(key, views)
+    for i, (name, tab) in enumerate(zip(views, st.tabs(list(views), key=key, on_change="rerun"), strict=True)):
+        if tab.open:
+            publish(**{key: name if i else None})
+            with tab:
+                views[name]()
+
+
 def show(figure: Figure | None, **options: Any) -> Any:
     if figure is None:
         return None
@@ -110,13 +128,15 @@ def show(figure: Figure | None, **options: Any) -> Any:
 
 def show_table(table: pd.DataFrame, alt: str, columns: dict[str, Any] | None = None, **options: Any) -> Any:
     config = {
-        name: st.column_config.TextColumn(help=TIPS.get(name), alignment="right" if name in RIGHT else None)
+        name: st.column_config.TextColumn(
+            help=TIPS.get(name), alignment="right" if name in RIGHT else None, width=WIDTHS.get(name)
+        )
         for name in table
     }
     if "Verdict" in table:
         labels = [wording.VERDICTS[code][0] for code in VERDICT_COLOURS]
         shades = [f"{colour}55" for colour in VERDICT_COLOURS.values()]
-        config["Verdict"] = st.column_config.MultiselectColumn(options=labels, color=shades, width=125)
+        config["Verdict"] = st.column_config.MultiselectColumn(options=labels, color=shades, width=120)
         table = table.assign(Verdict=[[label] for label in table["Verdict"]])
     options = {"height": "content" if len(table) <= 15 else 560} | options
     return st.dataframe(
@@ -136,12 +156,12 @@ def experiment_table(table: pd.DataFrame, names: pd.Series, key: str, alt: str, 
         type="tertiary",
         alignment="left",
         key=f"{key} click",
-        width=230,
+        width=215,
         pinned=True,
         help="Click a name to open it.",
     )
     # A leading joiner keeps a name from being read as an icon.
-    labels = "\u2060" + table["Experiment"].map(lambda name: wording.clipped(name, 34))
+    labels = "\u2060" + table["Experiment"].map(lambda name: wording.clipped(name, 30))
     state = show_table(table.assign(Experiment=labels), alt, {"Experiment": link}, key=key, **options)
     if (click := st.session_state.get(f"{key} click")) and click["row"] < len(names):
         open_experiment(names.iloc[click["row"]])

@@ -2,6 +2,10 @@
 
 import streamlit as st
 
+# Drawn here because a named icon, used for the browser's tab, is fetched from Google.
+ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" width="32" height="32">
+<path d="M0 26c7 0 6-15 11-15s4 15 11 15z" fill="#8a93a1" opacity=".75"/>
+<path d="M9 26c8 0 7-21 12-21s4 21 11 21z" fill="#1f7fd1" opacity=".85"/></svg>"""
 SCREENS = {
     "portfolio": ("dashboard", "Which experiments need you today"),
     "experiment": ("science", "What to do about one experiment, and why"),

@@ -1,0 +1,75 @@
+"""Simulated portfolios with known truth."""
+
+import numpy as np
+import pandas as pd
+
+
+def totals(
+    experiments: int, variants: int = 4, model: str = "conversion", sizes: tuple[float, float] = (3, 6), seed: int = 1
+) -> pd.DataFrame:
+    """One row a variant. Each experiment's visitors are 10 to a power drawn from `sizes`."""
+    rng = np.random.default_rng(seed)
+    visitors = rng.poisson(np.repeat(10 ** rng.uniform(*sizes, experiments), variants)) + 2
+    rate = np.repeat(rng.uniform(0.01, 0.2, experiments), variants) * rng.lognormal(0, 0.04, len(visitors))
+    outcome = {
+        "conversion": lambda: {"visitors": visitors, "conversions": rng.binomial(visitors, rate)},
+        "rate": lambda: {"exposure": visitors, "events": rng.poisson(visitors * rate)},
+        "wait": lambda: {"total_time": visitors, "events": rng.poisson(visitors * rate)},
+        "mean": lambda: {
+            "visitors": visitors,
+            "mean": rng.normal(40 * rate, 160 * rate / visitors**0.5),
+            "sd": 160 * rate,
+        },
+    }
+    return _labels(experiments, variants, 1).drop(columns="day").assign(**outcome[model]())
+
+
+def daily(
+    experiments: int,
+    shares: list[float],
+    kind: str = "conversion",
+    *,
+    each_day: int = 1100,
+    base: float = 0.05,
+    lift: float = 0,
+    days: int = 28,
+    excess: float = 1,
+    give_sd: bool = True,
+    seed: int = 1,
+) -> pd.DataFrame:
+    """One row a variant and day, with its `truth`. The second variant has the `lift`; an even arm gets `each_day`.
+
+    `kind` is a model, or "revenue": a share `base` of visitors place a lognormal order. A rate's variance is
+    `excess` times its mean.
+    """
+    rng, table = np.random.default_rng(seed), _labels(experiments, len(shares), days)
+    plan = np.tile(np.array(shares) / sum(shares), experiments * days)
+    size = rng.poisson(each_day * len(shares) * plan)
+    truth = base * (1 + lift * (table["variant"] == "v1").to_numpy())
+    if kind == "conversion":
+        outcome = {"visitors": size, "conversions": rng.binomial(size, truth)}
+    elif kind == "rate":
+        expected = size * truth if excess == 1 else rng.gamma(size * truth / (excess - 1), excess - 1)
+        outcome = {"exposure": size, "events": rng.poisson(expected)}
+        outcome |= {"sd": np.sqrt(excess * truth)} if give_sd and excess > 1 else {}
+    elif kind == "wait":
+        outcome = {"events": size, "total_time": rng.gamma(size, truth)}
+    elif kind == "mean":
+        sd = base * np.sqrt(rng.chisquare(size - 1) / (size - 1))
+        outcome = {"visitors": size, "mean": rng.normal(truth, base / np.sqrt(size)), "sd": sd}
+    else:
+        buyers = rng.binomial(size, truth)
+        row, orders = np.repeat(np.arange(len(size)), buyers), rng.lognormal(-0.5, 1, buyers.sum())
+        total, squares = (np.bincount(row, values, len(size)) for values in (orders, orders**2))
+        outcome = {"visitors": size, "mean": total / size}
+        outcome |= {"sd": np.sqrt((squares - total**2 / size) / (size - 1))} if give_sd else {}
+    return table.assign(**outcome, allocation=plan, cumulative=False, truth=truth)
+
+
+def _labels(experiments: int, variants: int, days: int) -> pd.DataFrame:
+    names = [
+        [f"test {i}" for i in range(experiments)],
+        range(1, days + 1),
+        ["control", *(f"v{i}" for i in range(1, variants))],
+    ]
+    return pd.MultiIndex.from_product(names, names=["experiment", "day", "variant"]).to_frame(index=False)
