@@ -95,8 +95,10 @@ class Workspace:
         """The store, whose writes check rights themselves. What they change shows as soon as the block ends."""
         if not self.database:
             raise TeamError("This app has no database to save to.")
-        yield self._open()
-        self._saved.refresh()
+        try:
+            yield self._open()
+        finally:
+            self._saved.refresh()
 
     def _open(self) -> "Store":
         from .store import Store  # SQLAlchemy is slow to import

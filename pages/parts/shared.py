@@ -12,6 +12,7 @@ import streamlit as st
 from streamlit.errors import StreamlitSecretNotFoundError
 
 from core.counts import Counts
+from core.reading import combine
 from core.team.access import OWNER, Visitor
 from core.team.config import Config, Source, configure
 from core.team.errors import TeamError
@@ -75,6 +76,8 @@ def _admit() -> None:
             if not config().providers:
                 st.error("Sign-in is not set up: the secrets need an [auth] section.", icon=":material/build:")
             sign_in(primary=True)
+            if st.query_params:
+                st.caption("Signing in takes you to the first screen. Open your link again afterwards.")
     st.stop()
 
 
@@ -150,15 +153,30 @@ def saved_uploads() -> dict[str, tuple[str, "Upload"]]:
     return st.session_state.setdefault("saved_uploads", {})
 
 
+def is_saved(upload: "Upload") -> bool:
+    return saved_uploads().get(upload.name, ("", None))[1] is upload
+
+
+def unsaved() -> Counts:
+    """The visitor's uploads that are not in `shared()` already, where they also get their confirmed splits."""
+    from pages.parts.uploads import uploads  # which saves through this module
+
+    current = not workspace().store_reading(visitor()).error
+    own = [upload for upload in uploads() if not (current and is_saved(upload))]
+    if st.session_state.get("unsaved", [None])[0] != own:
+        st.session_state["unsaved"] = own, combine([upload.counts for upload in own])
+    return st.session_state["unsaved"][1]
+
+
 def _drop_overtaken_uploads() -> None:
     """A visitor's own copy of a saved file must not hide a later upload, restore or delete of it."""
-    from pages.parts.uploads import remove, uploads  # which saves through this module
+    from pages.parts.uploads import remove, uploads
 
-    for upload in uploads():
-        source, saved = saved_uploads().get(upload.name, ("", None))
-        if saved is upload and not (reading := workspace().store_reading(visitor())).error and reading.value:
-            data_set = reading.value.data_sets.get(upload.name)
-            now = data_set and (data_set.latest.source, data_set.latest.corrections)
-            if now != (source, upload.corrections.to_json()):
-                del saved_uploads()[upload.name]
-                remove(upload.name)
+    for upload in filter(is_saved, uploads()):
+        if (reading := workspace().store_reading(visitor())).error or not reading.value:
+            return
+        data_set = reading.value.data_sets.get(upload.name)
+        as_saved = (saved_uploads()[upload.name][0], upload.corrections.to_json())
+        if not data_set or (data_set.latest.source, data_set.latest.corrections) != as_saved:
+            del saved_uploads()[upload.name]
+            remove(upload.name)

@@ -4,15 +4,18 @@ from datetime import UTC, datetime, timedelta
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.counts import Counts
 from core.reading import to_csv
 from core.team.feed import Reading
 from core.team.saved import DataSet, together
+from core.wording import plural
 from pages.parts.shared import can_save, config, is_local, sign_in, visitor, workspace, writing
 from pages.parts.text import inert
 
 SHOWN = 6  # data sets before "Show all"
+MOST_NOTES = 30
 
 
 def shared_data() -> None:
@@ -34,8 +37,8 @@ def shared_data() -> None:
         st.subheader("Data files", anchor=False)
         with st.container(border=True, gap="xsmall"):
             more = f" and {len(files) - SHOWN} more" if len(files) > SHOWN else ""
-            st.markdown(", ".join(f"**{inert(file.path.name)}**" for file in files[:SHOWN]) + more)
-            st.caption(f"{_experiments(counts)} · read again whenever a file changes")
+            names = ", ".join(file.path.name for file in files[:SHOWN]) + more
+            _heading(names, "", f"{_experiments(counts)} · read again whenever a file changes")
             _how_read(counts, "files")
     _account()
 
@@ -47,27 +50,27 @@ def when(moment: datetime | None) -> str:
     return f"{local.day} {local:%b %Y at %H:%M}{' UTC' if offset is None else ''}"
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _experiments(counts: Counts) -> str:
-    return count(counts.table["experiment"].nunique(), "experiment")
+    return plural(counts.table["experiment"].nunique(), "experiment")
+
+
+def _row() -> DeltaGenerator:
+    return st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
 
 
 def _heading(name: str, badge: str, caption: str) -> None:
-    with st.container(gap=None):
-        st.markdown(f"**{inert(name)}** {badge}")
-        st.caption(caption)
+    with st.container(gap=None, width="content"):
+        st.markdown(f"**{inert(name)}** {badge}", width="content")
+        st.caption(caption, width="content")
 
 
 def _data_set(data_set: DataSet) -> None:
     name, latest, layers = data_set.name, data_set.latest, data_set.content.layers
     by = f" by {inert(latest.by)}" if latest.by and visitor().listed else ""
     with st.container(border=True, gap="xsmall"):
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with _row():
             if latest.experiments:
-                facts = f"{count(latest.experiments, 'experiment')} · version {latest.number}, saved {when(latest.at)}"
+                facts = f"{plural(latest.experiments, 'experiment')} · version {latest.number}, saved {when(latest.at)}"
                 _heading(name, "", facts + by)
             else:
                 _heading(name, ":gray-badge[Removed]", "Off the dashboard. Its earlier versions can be restored.")
@@ -85,7 +88,7 @@ def _data_set(data_set: DataSet) -> None:
 def _carried(data_set: DataSet) -> None:
     newest = data_set.content.layers[max(data_set.content.layers)]
     others = data_set.latest.experiments - newest.table["experiment"].nunique()
-    kept = f"Includes {count(others, 'experiment')}" if others else "Builds on what was kept"
+    kept = f"Includes {plural(others, 'experiment')}" if others else "Builds on what was kept"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(f":material/layers: {kept} from earlier files of this name.", width="content")
         if can_save():
@@ -115,7 +118,11 @@ def _versions(name: str) -> None:
         (version.number, version.action, version.experiments, when(version.at), version.by)
         for version in data_set.versions
     ).set_axis(["Version", "Change", "Experiments", "When", "By"], axis="columns")
-    st.dataframe(table if visitor().listed and not is_local() else table.drop(columns="By"), hide_index=True)
+    st.dataframe(
+        table if visitor().listed and not is_local() else table.drop(columns="By"),
+        hide_index=True,
+        alt="Every version of this data set",
+    )
     earlier = [version.number for version in data_set.versions[1:] if version.experiments]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if can_save() and earlier:
@@ -143,7 +150,9 @@ def _versions(name: str) -> None:
 @st.dialog("Delete for good?")
 def _delete(name: str, seen: int, versions: int) -> None:
     everyone = "" if is_local() else " for everyone"
-    st.write(f"**{inert(name)}** and its {count(versions, 'version')} will be erased{everyone}. This cannot be undone.")
+    st.write(
+        f"**{inert(name)}** and its {plural(versions, 'version')} will be erased{everyone}. This cannot be undone."
+    )
     st.caption("Decisions that were recorded about its experiments are kept.")
     with st.container(horizontal=True):
         if st.button("Delete for good", type="primary", icon=":material/delete:"):
@@ -162,7 +171,7 @@ def _close(name: str, seen: int) -> None:
 
 def _source(name: str, reading: Reading[Counts]) -> None:
     with st.container(border=True, gap="xsmall"):
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with _row():
             if reading.value:
                 badge = ":orange-badge[:material/cloud_off: Stale]" if reading.error else ""
                 _heading(name, badge, f"{_experiments(reading.value)} · last read {when(reading.at)}")
@@ -184,14 +193,19 @@ def _source(name: str, reading: Reading[Counts]) -> None:
 def _how_read(counts: Counts, key: str) -> None:
     if not counts.notes and counts.problems.empty:
         return
-    problems = f": {count(len(counts.problems), 'problem')}" if len(counts.problems) else ""
+    problems = f": {plural(len(counts.problems), 'problem')}" if len(counts.problems) else ""
     icon = ":material/warning:" if problems else None
-    panel = st.expander(f"How it was read{problems}", icon=icon, type="compact", key=f"read:{key}", on_change="rerun")
+    lost = bool(counts.problems["left_out"].any())
+    panel = st.expander(
+        f"How it was read{problems}", lost, icon=icon, type="compact", key=f"read:{key}", on_change="rerun"
+    )
     if panel.open:
-        panel.markdown("\n".join(f"- {inert(note)}" for note in counts.notes))
+        panel.markdown("\n".join(f"- {inert(note)}" for note in counts.notes[:MOST_NOTES]))
         if problems:
-            table = counts.problems.drop(columns="left_out").rename(columns=str.title)
-            panel.dataframe(table, hide_index=True, placeholder="")
+            from pages.parts.upload_card import problem_table  # which saves through this module
+
+            with panel:
+                problem_table(counts.problems)
 
 
 def _account() -> None:

@@ -8,18 +8,20 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from core.reading import Corrections
+from core.wording import plural
 from pages.parts.shared import (
     can_save,
     config,
     decisions,
     is_local,
+    is_saved,
     saved_uploads,
     shared,
     visitor,
     workspace,
     writing,
 )
-from pages.parts.shared_data import count, shared_data, when
+from pages.parts.shared_data import shared_data, when
 from pages.parts.text import inert
 
 if TYPE_CHECKING:
@@ -52,7 +54,7 @@ def save_controls(upload: "Upload") -> None:
     if upload.counts.table.empty:
         return
     data_set = workspace().saved(visitor()).data_sets.get(upload.name)
-    if data_set and saved_uploads().get(upload.name, ("", None))[1] is upload:
+    if data_set and is_saved(upload):
         where = "on this computer" if is_local() else "for the team"
         st.caption(f":material/check_circle: Saved {where} as version {data_set.latest.number}.")
     elif can_save():
@@ -82,15 +84,15 @@ def _consequence(existing: str) -> str:
 
 
 def _save(upload: "Upload") -> None:
-    source = upload.counts.digest
+    source = _fingerprint([hashlib.sha256(data).hexdigest() for _, data in upload.files()])
     with writing() as store:
         header, corrections = _fingerprint(upload.header), upload.corrections.to_json()
         store.save(visitor(), upload.name, upload.counts, source=source, header=header, corrections=corrections)
         saved_uploads()[upload.name] = (source, upload)
 
 
-def _fingerprint(header: Sequence[str]) -> str:
-    return hashlib.sha256(json.dumps(list(header)).encode()).hexdigest() if header else ""
+def _fingerprint(texts: Sequence[str]) -> str:
+    return hashlib.sha256(json.dumps(list(texts)).encode()).hexdigest()
 
 
 def decision_form(experiment: str, variants: list[str], suggested: str | None) -> None:
@@ -144,7 +146,7 @@ def stale_notice() -> None:
         shown = f"its figures are from {when(reading.at)}" if reading.at else "its experiments are missing"
         sentences.append(f"**{inert(name)}** cannot be read, so {shown}.")
     elif failed:
-        sentences.append(f"{count(len(failed), 'live source')} cannot be read, so their figures are old or missing.")
+        sentences.append(f"{plural(len(failed), 'live source')} cannot be read, so their figures are old or missing.")
     if sentences:
         st.warning(" ".join(sentences), icon=":material/cloud_off:")
     if space.updating(who):

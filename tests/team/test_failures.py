@@ -92,8 +92,6 @@ def test_postgresql_crashing_during_a_save_loses_nothing(postgres, caplog):
         outage.callback(sa.event.remove, sa.Engine, "after_cursor_execute", crash)
         with pytest.raises(TeamError, match="cannot be reached"), workspace.writing() as store:
             save(store, "a.csv", totals(Button=120))
-        with workspace.writing():  # reads again
-            pass
         assert workspace.store_reading(EDITOR).error == "The database cannot be reached."
         assert workspace.counts(EDITOR) is before
 

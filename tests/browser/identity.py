@@ -1,0 +1,49 @@
+"""A local OpenID Connect provider, and a hosted app that trusts it."""
+
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from uv import find_uv_bin
+
+from tests.browser.server import free_port, serving, settle, wait_for_port
+
+
+@contextmanager
+def provider():
+    port, script = free_port(), Path(__file__).with_name("identity_provider.py")
+    command = [find_uv_bin(), "run", "--python", sys.executable, "--script", script, str(port)]
+    with subprocess.Popen(command) as process:
+        try:
+            wait_for_port(port, process)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def hosted(folder, secrets, *, issuer=None, port=None, **environment):
+    port = port or free_port()
+    auth = f"""
+        [auth]
+        redirect_uri = "http://127.0.0.1:{port}/oauth2callback"
+        cookie_secret = "only-for-tests-only-for-tests-only-for-tests"
+        client_id = "betaboard"
+        client_secret = "only-for-tests"
+        server_metadata_url = "{issuer}/.well-known/openid-configuration"
+    """
+    (file := folder / "secrets.toml").write_text(secrets + (auth if issuer else ""))
+    with serving(f"--secrets.files={file}", port=port, BETABOARD_HOME=folder / "home", **environment) as server:
+        yield server.url
+
+
+def sign_in(page, account):
+    """From a screen that has the button, and back to that screen."""
+    address = page.url
+    page.get_by_role("button", name="Sign in").click()
+    page.get_by_role("button", name=account, exact=True).first.click()
+    page.get_by_test_id("stApp").wait_for()
+    page.goto(address)
+    settle(page)
+    return page
