@@ -48,6 +48,9 @@ def configure(secrets: Mapping[str, Any], *, local: bool = False) -> Config:
     auth = _section(secrets, "auth")
     named = [name for name, value in auth.items() if isinstance(value, Mapping) and "client_id" in value]
     providers = (None, *named) if "client_id" in auth else tuple(named)
+    cookie = str(auth.get("cookie_secret", ""))
+    if providers and (len(cookie) < 32 or cookie.startswith("REPLACE")):  # whoever guesses it can sign in as anyone
+        raise TeamError("Under [auth], cookie_secret must be 32 or more random characters of your own.")
     return Config(url, Access(**{name: _people(name, lists[name]) for name in lists}), sources, providers)
 
 

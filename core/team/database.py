@@ -89,7 +89,9 @@ class Database:
                 _prepare(connection)
                 yield connection
         except (sa.exc.SQLAlchemyError, OSError) as error:
-            raise failure("The database cannot be reached.", error, str(self._where)) from None
+            own = isinstance(self._where, Path)
+            sentence = f"The file {self._where} cannot be used." if own else "The database cannot be reached."
+            raise failure(sentence, error, str(self._where)) from None
 
 
 def _lock(connection: sa.Connection) -> None:

@@ -12,7 +12,7 @@ from .errors import TeamError, log
 
 T = TypeVar("T")
 
-GRACE = 60  # seconds past its time for which a value is served without remark, and between tries after a failure
+GRACE = 60  # seconds past its time for which a value is served without remark, and before the first retry
 PATIENCE = 3  # seconds that visitors wait for a newer value when there is an old one to show
 
 
@@ -38,7 +38,7 @@ class Feed(Generic[T]):
         self._lock = Lock()
         self._thread: Thread | None = None
         self._started = self._finished = self._asked = -math.inf
-        self._attempt = 0
+        self._attempt = self._failures = 0
 
     @property
     def busy(self) -> bool:
@@ -54,7 +54,7 @@ class Feed(Generic[T]):
             now = time.monotonic()
             if self.busy and now >= self._started + self._limit:
                 self._finish(replace(self._reading, error=f"It did not answer within {self._limit:g} seconds."))
-            pause = min(self._every, GRACE) if self._reading.error else self._every
+            pause = min(self._every, GRACE * 2 ** min(self._failures - 1, 20)) if self._failures else self._every
             if not self.busy and now >= self._finished + pause:
                 self._start()
             return self._reading
@@ -102,3 +102,4 @@ class Feed(Generic[T]):
     def _finish(self, reading: Reading[T]) -> None:
         self._reading, self._thread, self._finished = reading, None, time.monotonic()
         self._attempt += 1
+        self._failures = self._failures + 1 if reading.error else 0

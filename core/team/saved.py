@@ -98,6 +98,23 @@ def together(contents: Sequence[Content]) -> Counts:
     return with_splits(counts, [split for content in contents for split in content.splits], overrule=False)
 
 
+def as_before(data_sets: Iterable[DataSet]) -> list[Content]:
+    """Each data set's previous version, and the experiments that a newer file of another name has taken over."""
+    before, newer = [], set[str]()
+    for data_set in sorted(data_sets, key=lambda one: max(one.content.layers, default=0), reverse=True):
+        content = data_set.content
+        if data_set.previous:
+            before.append(data_set.previous)
+        if taken := content.experiments & newer:
+            before.append(Content({upload: only(layer, taken) for upload, layer in content.layers.items()}))
+        newer |= content.experiments
+    return before
+
+
+def only(counts: Counts, experiments: set[str]) -> Counts:
+    return Counts(conform(counts.table[counts.table["experiment"].isin(experiments)]))
+
+
 def with_splits(counts: Counts, splits: Iterable[Split], *, overrule: bool) -> Counts:
     """Give experiments their confirmed split, if it names every variant that they have."""
     keys = ["experiment", "variant"]

@@ -15,7 +15,7 @@ from .errors import TeamError
 from .feed import Feed, Reading
 from .files import DataFile, data_files
 from .live import fetch
-from .saved import Content, Saved, together
+from .saved import Content, Saved, as_before, only, together
 
 if TYPE_CHECKING:
     from .store import Store
@@ -59,8 +59,13 @@ class Workspace:
         return self._memo("counts", (counts, *contents, *(part.digest for part in live)), combined)
 
     def previous(self, who: Visitor) -> Counts | None:
-        contents = [data_set.previous for data_set in self.saved(who).data_sets.values() if data_set.previous]
-        return self._memo("previous", tuple(contents), lambda: together(contents) if contents else None)
+        data_sets = self.saved(who).data_sets.values()
+
+        def combined() -> Counts | None:
+            before = as_before(data_sets)
+            return together([*before, *(Content(splits=one.content.splits) for one in data_sets)]) if before else None
+
+        return self._memo("previous", tuple(one.content for one in data_sets), combined)
 
     def files(self, who: Visitor) -> tuple[tuple[DataFile, ...], Counts]:
         who.must_view()
@@ -114,11 +119,7 @@ class Workspace:
         if not isinstance(self.database, Path):
             return []
         contested = set(counts.table["experiment"].unique()) & {name for one in contents for name in one.experiments}
-        tables = {file: read(file.path).table for file in files} if contested else {}
-        return [
-            Content({file.modified_ns // 1000: Counts(table[table["experiment"].isin(contested)])})
-            for file, table in tables.items()
-        ]
+        return [Content({file.modified_ns // 1000: only(read(file.path), contested)}) for file in files if contested]
 
     def _memo(self, name: str, key: Hashable, make: Callable[[], T]) -> T:
         with self._lock:

@@ -57,6 +57,8 @@ def visitor() -> Visitor:
 def gate() -> None:
     """Before any screen: end the run for someone who may not view, and bring the others' uploads up to date."""
     _admit()
+    with st.spinner("Reading the data…", show_time=True):
+        shared()
     _drop_overtaken_uploads()
 
 

@@ -1,7 +1,6 @@
 """SQL aggregation on a real Trino. Too slow for `make test`, so `make trino` names this file."""
 
 import os
-import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor, wait

@@ -62,7 +62,9 @@ def test_an_empty_list_of_viewers_leaves_only_the_editors():
 
 
 def test_the_example_secrets_are_understood_and_print_no_password():
-    config = configure(EXAMPLE)
+    with pytest.raises(TeamError, match="cookie_secret"):
+        configure(EXAMPLE)
+    config = configure(EXAMPLE | {"auth": EXAMPLE["auth"] | {"cookie_secret": "x" * 40}})
     assert config.access == Access(("lead@example.com",), ("example.com",))
     assert config.providers == (None,)
     assert [source.name for source in config.sources] == ["Marketing sheet", "Checkout tests"]

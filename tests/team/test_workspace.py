@@ -58,6 +58,15 @@ def test_a_decision_does_not_disturb_the_counts(where):
     assert len(workspace.saved(VIEWER).decisions) == 1
 
 
+def test_a_file_under_a_new_name_is_compared_with_the_one_it_replaces(tmp_path):
+    workspace = Workspace(database=tmp_path / "betaboard.sqlite")
+    with workspace.writing() as store:
+        save(store, "export.csv", totals(Button=110, Price=120))
+        save(store, "export (1).csv", totals(Button=130))
+        save(store, "export (2).csv", totals(Button=140, Banner=150))
+    assert conversions(workspace.previous(VIEWER)) == {"Button": 130}
+
+
 def test_a_stranger_can_read_nothing():
     workspace = Workspace()
     readers = [workspace.counts, workspace.previous, workspace.files, workspace.saved, workspace.live]
