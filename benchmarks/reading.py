@@ -20,6 +20,7 @@ import pandas as pd
 KINDS = {
     "numbers": "numeric id, variant, converted, revenue",
     "text": "text id, date, variant, converted",
+    "times": "numeric id, timestamp, variant, converted",
     "repeats": "as the first, with one row in ten a person seen before",
 }
 
@@ -36,6 +37,8 @@ def write(path: Path, kind: str, people: int) -> None:
         frame["date"] = (
             pd.date_range("2026-03-01", periods=28).strftime("%Y-%m-%d").take(random.integers(28, size=people))
         )
+    elif kind == "times":
+        frame["timestamp"] = np.datetime64("2026-03-01T00:00:00") + random.integers(28 * 86_400, size=people)
     else:
         frame["revenue"] = (converted * random.lognormal(3, 1, people)).round(2)
     frame.to_csv(path, index=False)

@@ -44,8 +44,10 @@ ready = uploaded().table["experiment"].nunique()
 with st.container(horizontal=True, vertical_alignment="center"):
     if ready:
         st.subheader(f"{plural(ready, 'experiment')} ready.", anchor=False, width="content")
-        if st.button("See the verdicts", type="primary", icon=":material/arrow_forward:", icon_position="right"):
+        if st.button("Open the Portfolio", type="primary", icon=":material/arrow_forward:", icon_position="right"):
             st.switch_page("pages/portfolio.py", query_params=settings_in_address())
+    elif waiting := sum(bool(upload.reading.questions) for upload in uploads()):
+        st.subheader(f"{plural(waiting, 'file')} waiting for your answer.", anchor=False)
     else:
         st.subheader("Bring the export you already have.", anchor=False)
 with st.container():
@@ -54,6 +56,11 @@ with st.container():
         for problem in upload.counts.problems.head(3).itertuples():
             sentence = f"**{inert(problem.file)} was not read.** {inert(problem.problem)} {inert(problem.fix)}"
             st.error(sentence, icon=":material/error:")
+
+with st.container():
+    own = {note for upload in uploads() for note in upload.counts.notes}
+    for note in [note for note in dict.fromkeys(uploaded().notes) if note not in own][:5]:  # what one did to another
+        st.info(inert(note), icon=":material/update:")
 
 with st.container():
     for position, upload in enumerate(reversed(uploads())):
@@ -75,7 +82,8 @@ with st.container():
             st.dataframe(EXAMPLE, hide_index=True, alt="An example of a file with two experiments")
         tools.markdown(
             "**These are read as they are, too**\n"
-            "- Exports of Google Ads, GA4, Meta Ads, Optimizely, GrowthBook, Statsig, PostHog, Amplitude and Mailchimp\n"
+            "- Exports of Google Ads, GA4, Meta Ads, Optimizely, GrowthBook, Statsig, PostHog, "
+            "Amplitude and Mailchimp\n"
             "- One row a person, or one row a day\n"
             "- Variants side by side, or a file or sheet for each\n"
             "- Revenue and other outcomes beside conversions\n"

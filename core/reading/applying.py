@@ -48,7 +48,8 @@ def correct(counts: Counts, corrections: Corrections, name: str = "table") -> Co
         table.loc[fits, "any_split"] = False
         notes += [f"The planned split is {corrections.split}, the control first."] * bool(fits.any())
         if others := len(np.unique(experiment[~fits])):
-            problem = f"The split {corrections.split} is not applied to {counted(others, 'experiment')} with another number of variants."
+            which = counted(others, "experiment")
+            problem = f"The split {corrections.split} is not applied to {which} with another number of variants."
             problems.append(
                 Problem(
                     name, None, None, None, problem, "Give one share for each variant, or add an allocation column."

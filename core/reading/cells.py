@@ -30,10 +30,17 @@ def is_ascii(text: pd.Index | pa.Array) -> bool:
     return raw(text).max(initial=0) < 128
 
 
-def trimmed(values: pa.Array) -> pd.Index:
+def as_index(text: pa.Array) -> pd.Index:
+    return pd.Index(pd.array(text, "str"), copy=False)
+
+
+def trim(values: pa.Array) -> pa.Array:
     text = values.cast(pa.large_string()).fill_null("")
-    bare = raw(text).view(np.int8).min(initial=127) > ord(" ")
-    return pd.Index(pd.array(text if bare else pc.utf8_trim(text, PADDING), "str"), copy=False)
+    if len(letters := raw(text).view(np.int8)) and letters.min() <= ord(" "):
+        bounds = np.frombuffer(text.buffers()[1], np.int64)
+        if min(letters.take(bounds, mode="clip").min(), letters.take(bounds - 1, mode="clip").min()) <= ord(" "):
+            return pc.utf8_trim(text, PADDING)
+    return text
 
 
 def fold(values: pd.Index) -> pd.Index:
@@ -42,7 +49,7 @@ def fold(values: pd.Index) -> pd.Index:
     if not is_ascii(text):
         # Decomposed, since Arrow does not compose accents again.
         text = pc.utf8_normalize(text, "NFKD")
-    return pd.Index(pd.array(pc.utf8_lower(text), "str"))
+    return as_index(pc.utf8_lower(text))
 
 
 def spell(value: object) -> str:
@@ -67,13 +74,13 @@ class Column:
             return cls.encode(pa.array([spell(cell) for cell in series.fillna("")], pa.string()))
         codes, values = pd.factorize(series)
         text = pa.array([*map(spell, values.tolist()), ""])
-        return cls(trimmed(text), np.where(codes < 0, len(values), codes))
+        return cls(as_index(trim(text)), np.where(codes < 0, len(values), codes))
 
     @classmethod
     def encode(cls, text: pa.Array) -> "Column":
         coded = text if pa.types.is_dictionary(text.type) else text.dictionary_encode(null_encoding="encode")
         codes = coded.indices.to_numpy().astype(np.min_scalar_type(-len(coded.dictionary) - 1))
-        return cls(trimmed(coded.dictionary), codes)
+        return cls(as_index(trim(coded.dictionary)), codes)
 
     @classmethod
     def repeat(cls, value: str, rows: int) -> "Column":
@@ -86,7 +93,7 @@ class Column:
         starts = np.cumsum([0, *(len(part.values) for part in parts)]).tolist()
         values = pa.concat_arrays([_array(part.values) for part in parts])
         codes = np.concatenate([part.codes + np.int32(start) for part, start in zip(parts, starts, strict=False)])
-        return cls(pd.Index(pd.array(values, "str")), codes)
+        return cls(as_index(values), codes)
 
     @classmethod
     def join(cls, parts: Sequence["Column"], between: str = " · ") -> "Column":
@@ -107,7 +114,7 @@ class Column:
     def __getitem__(self, rows: np.ndarray | slice) -> "Column":
         return Column(self.values, self.codes[rows])
 
-    def at(self, row: int) -> str:
+    def at(self, row: int | np.integer) -> str:
         return self.values[self.codes[row]]
 
     @property
@@ -181,8 +188,9 @@ class Table:
         columns, origins = (
             {name: part[rows] for name, part in parts.items()} for parts in (self.columns, self.origins)
         )
-        where = {"file": self.file[rows], "lines": self.lines[rows], "overflow": self.overflow[rows]}
-        return replace(self, columns=columns, origins=origins, **where)
+        return Table(
+            columns, self.file[rows], self.lines[rows], self.overflow[rows], self.separator, origins, self.funnel
+        )
 
     def without(self, rows: np.ndarray) -> "Table":
         return self.take(~rows) if rows.any() else self
@@ -233,6 +241,10 @@ def firsts(key: np.ndarray) -> np.ndarray:
         part = key[start : start + 2**16]
         np.minimum.at(first, part, np.arange(start, start + len(part)))
     return first
+
+
+def how_many(key: np.ndarray) -> int:
+    return int(np.count_nonzero(np.bincount(key)))
 
 
 def total_in(key: np.ndarray, values: np.ndarray) -> np.ndarray:

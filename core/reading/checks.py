@@ -7,15 +7,16 @@ import pyarrow as pa
 from ..counts import COLUMNS, MODELS, Counts
 from .attributes import check_attributes
 from .audit import EXPERIMENT, METRIC, ROW, SERIES, VARIANT, Audit
-from .cells import Column, any_in, firsts, group, repeats, total_in
+from .cells import Column, any_in, firsts, group, how_many, repeats, total_in
 from .labels import one_spelling
-from .outcomes import CONVERSION, MEAN
+from .outcomes import CONVERSION, MEAN, RATE, WAIT
 from .periods import settle_periods
 from .problems import MAX_EXPERIMENTS, MAX_VARIANTS, Problem, limit, quote, tabulate
 from .words import OVERALL
 
 CORRECT = "Correct the cell."
-LARGEST = 1e15  # beyond this a float no longer counts in ones
+MOST_COUNTED = 1e15  # beyond this a float no longer counts in ones
+MOST_MEASURED = 1e45
 AMOUNTS = ("visitors", "conversions", "events", "exposure", "total_time", "sd", "nonzero", "crossovers", "allocation")
 NUMBERS = [name for name, dtype in COLUMNS.items() if dtype == "float64"]
 
@@ -38,15 +39,12 @@ def finish(audit: Audit, rows: str | None = None) -> Counts:
 
 def _names(audit: Audit) -> None:
     audit["experiment"] = one_spelling(audit["experiment"])
-    for role in ("metric", "variant", "segment"):
-        if role in audit:
-            audit[role] = one_spelling(audit[role], audit["experiment"].codes)
-    limit(np.count_nonzero(np.bincount(audit["experiment"].codes)), MAX_EXPERIMENTS, "experiments")
+    for role in ("metric", "variant"):
+        audit[role] = one_spelling(audit[role], audit["experiment"].codes)
+    limit(how_many(audit["experiment"].codes), MAX_EXPERIMENTS, "experiments")
     if segment := audit.get("segment"):
-        audit["segment"] = one_spelling(
-            Column(segment.values.where(~segment.values.str.fullmatch(OVERALL), ""), segment.codes),
-            audit["experiment"].codes,
-        )
+        values = segment.values.where(~segment.values.str.fullmatch(OVERALL), "")
+        audit["segment"] = one_spelling(Column(values, segment.codes), audit["experiment"].codes)
     if "overflow" in audit:
         fix = "Put quotes round any name or number that contains the separator."
         audit.report(audit["overflow"], "", "The line has more cells than the header, so they may have shifted.", fix)
@@ -58,12 +56,8 @@ def _values(audit: Audit) -> None:
     for role in NUMBERS:
         if role in audit:
             audit.report(np.isinf(audit[role]), role, "{cell} is not a number.", CORRECT)
-            audit.report(
-                np.abs(audit[role]) > LARGEST * (1 if role in ("visitors", "events") else 1e30),
-                role,
-                "{cell} is too large to be true.",
-                CORRECT,
-            )
+            most = MOST_COUNTED if role in ("visitors", "events") else MOST_MEASURED
+            audit.report(np.abs(audit[role]) > most, role, "{cell} is too large to be true.", CORRECT)
             if role == "sd":
                 audit.report(audit[role] < 0, role, "{cell} in {column} gives a spread below zero.", CORRECT)
             elif role in AMOUNTS:
@@ -76,9 +70,10 @@ def _values(audit: Audit) -> None:
     if "conversions" in audit:
 
         def excess(row: int) -> str:
-            return f"There are more conversions ({audit['conversions'][row]:,.12g}) than visitors ({audit['visitors'][row]:,.12g})."
+            conversions, visitors = audit["conversions"][row], audit["visitors"][row]
+            return f"There are more conversions ({conversions:,.12g}) than visitors ({visitors:,.12g})."
 
-        fix = "Correct the counts. If one visitor can convert several times, give them as events and exposure."
+        fix = "Correct the counts, or read them as events if one visitor can have several."
         audit.report(audit["conversions"] > audit["visitors"], "conversions", excess, fix)
     if "events" in audit:
         problem = "There are events, but no exposure or time in which they happened."
@@ -144,7 +139,10 @@ def _duplicates(audit: Audit) -> None:
 def _blanks(audit: Audit) -> None:
     """A blank is never a zero: it takes the same day, segment or metric away from every variant."""
     nobody = _size(audit) == 0
-    for role, model in (("conversions", audit["model"] == CONVERSION), ("events", audit["model"] % MEAN > CONVERSION)):
+    for role, model in (
+        ("conversions", audit["model"] == CONVERSION),
+        ("events", np.isin(audit["model"], (RATE, WAIT))),
+    ):
         if role in audit and nobody.any():
             audit[role] = np.where(nobody & model & np.isnan(audit[role]), 0, audit[role])
     if "sd" in audit:

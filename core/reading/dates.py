@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from .cells import Column, fold
+from .cells import Column, fold, is_ascii
 from .problems import QUESTIONS, Refusal, quote
 
 MONTHS = (
@@ -44,7 +46,7 @@ class Written(NamedTuple):
 
 def dated(column: Column) -> np.ndarray:
     """Which cells look like dates. Meant for a sample."""
-    days = fold(column.values).str.replace(TIME, "", regex=True)
+    days = _day_part(column.values)
     return (
         np.array([_written(day) is not None for day in days] + [False])[column.codes]
         | _clock(column.values)[column.codes]
@@ -58,8 +60,7 @@ def parse_dates(column: Column, order: str | None = None, *, times: bool = True)
     if _clock(first).sum() > len(first) / 2:
         seconds = text.where(_clock(text)).str[:10].astype(float).to_numpy()
         return seconds.astype("datetime64[s]").astype("datetime64[s]" if times else "datetime64[D]")[column.codes], []
-    iso = len(text) > MOST_DAYS and first.str.fullmatch(f"(?i:{ISO})").all()
-    codes, days = pd.factorize(text.str[:10] if iso else fold(text).str.replace(TIME, "", regex=True))
+    codes, days = pd.factorize(_day_part(text))
     used = np.zeros(len(text), bool)
     used[column.codes] = True
     wanted = np.flatnonzero(np.bincount(codes, used))[:MOST_DAYS]
@@ -79,6 +80,27 @@ def parse_dates(column: Column, order: str | None = None, *, times: bool = True)
     return (values[codes] + _time_of_day(text) if times else values[codes])[column.codes], notes
 
 
+def day_numbers(column: Column) -> Column:
+    return Column(column.values.str.replace(r"(?i)^(?:day|week|d|w)[ _]?([0-9]+)$", r"\1", regex=True), column.codes)
+
+
+def without_times(column: Column) -> Column:
+    """Millions of timestamps as a few days, still as written."""
+    iso = column[:1000].compact().values.str.fullmatch(f"(?i:{ISO})").all()
+    parts = (column.values[start : start + 2**17] for start in range(0, len(column.values), 2**17))
+    days = (
+        pc.binary_slice(pa.array(part).view(pa.large_binary()), 0, 10).view(pa.large_string())
+        if iso and is_ascii(part)
+        else pa.array(_day_part(part))
+        for part in parts
+    )
+    return Column.concat([*map(Column.encode, days)])[column.codes]
+
+
+def _day_part(text: pd.Index) -> pd.Index:
+    return fold(text).str.replace(TIME, "", regex=True)
+
+
 def _clock(text: pd.Index) -> np.ndarray:
     """Seconds since 1970, or thousandths or millionths of them."""
     return text.str.fullmatch(r"[12]\d{9}(?:\d{3}){0,2}(?:\.\d+)?")
@@ -87,6 +109,9 @@ def _clock(text: pd.Index) -> np.ndarray:
 def _written(text: str) -> Written | None:
     if re.fullmatch(r"[3-5]\d{4}(?:[.,]\d+)?", text):  # a spreadsheet's count of days
         day = date(1899, 12, 30) + timedelta(int(text[:5]))
+        return Written(day.year, day.month, day.day)
+    if week := re.fullmatch(r"(20\d\d)-?w(0?[1-9]|[1-4]\d|5[0-3])", text):
+        day = date.fromisocalendar(int(week[1]), 1, 1) + timedelta(weeks=int(week[2]) - 1)
         return Written(day.year, day.month, day.day)
     plain = re.sub("[\u0300-\u036f]", "", text[:80])
     for spelling in SPELLINGS:

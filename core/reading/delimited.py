@@ -11,8 +11,9 @@ from itertools import chain, filterfalse, islice, zip_longest
 import numpy as np
 import pyarrow as pa
 
-from .cells import Column, Grid, trimmed
+from .cells import Column, Grid
 from .problems import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Refusal, limit
+from .regular import count_lines, read_regular
 from .words import known
 
 SEPARATORS = ",\t;|"
@@ -22,6 +23,7 @@ ENCODINGS = (
     "cp932", "euc-jp", "gb18030", "big5", "cp949",
 )  # fmt: skip
 STRETCH = 2**17
+LONGEST_LINE = 2**22
 BATCH_CELLS = 200_000
 END = "\uffff"  # a last line of our own, which an unclosed quote swallows
 
@@ -34,12 +36,16 @@ def read_delimited(data: bytes, *, spaces: bool = False) -> Grid:
         raise Refusal("The file is empty.")
     if re.match(r'\s*(?:\[?\s*\{\s*"|<[?!]|<html|<table)', head, re.IGNORECASE):
         raise Refusal("The file holds JSON or a web page, not a table.")
+    starts = range(0, len(text) - LONGEST_LINE, LONGEST_LINE)
+    if any(all(text.find(end, at, at + LONGEST_LINE) < 0 for end in (b"\n", b"\r")) for at in starts):
+        raise Refusal("The file holds a line of several megabytes, which is not a row of a table.")
     separator = _separator(head, " " if spaces else ",")
     records = _records(text, separator)
     parts = [_batch(islice(records, 200))]
-    if len(text) > 1_000_000 and (grid := _regular(text, separator, parts[0])):
-        return grid
-    limit(_lines(text), MAX_ROWS, "rows")
+    if len(text) > 1_000_000:
+        _limit_lines(text, len(parts[0].columns))
+        if grid := _regular(text, separator, parts[0]):
+            return grid
     while len((part := _batch(records)).lines):
         parts.append(part)
         limit(int(part.lines[-1]) * max(len(each.columns) for each in parts), MAX_CELLS, "cells")
@@ -58,8 +64,12 @@ def _utf8(data: bytes) -> bytes:
     return data if encoding in ("ascii", "utf-8", "utf-8-sig") else data.decode(encoding, "replace").encode()
 
 
-def _lines(text: bytes) -> int:
-    return (text.count(b"\n") or text.count(b"\r")) + (not text.endswith((b"\n", b"\r")))
+def _limit_lines(text: bytes, width: int) -> None:
+    letters = np.frombuffer(text, np.uint8)
+    most = sum(np.count_nonzero(letters[at : at + STRETCH] <= ord("\r")) for at in range(0, len(text), STRETCH))
+    if most > MAX_ROWS or most * width > MAX_CELLS:  # an upper bound, and quicker than counting
+        limit(lines := count_lines(text), MAX_ROWS, "rows")
+        limit(lines * width, MAX_CELLS, "cells")
 
 
 def _separator(head: str, otherwise: str) -> str:
@@ -112,49 +122,21 @@ def _batch(records: Iterable[tuple[int, list[str]]]) -> Grid:
 
 
 def _regular(text: bytes, separator: str, head: Grid) -> Grid | None:
-    """Arrow is many times as fast as the csv module, where every line after the head is one row of equal width."""
-    from pyarrow import csv as arrow
-
-    width, done, quoted = int(head.widths[-1]), int(head.lines[-1]), b'"' in text
-    if width != len(head.columns) or (quoted and f'{separator} "'.encode() in text) or separator == " ":
+    """The whole grid by the fast road, if all lines between the head and a short footer are alike."""
+    width, done, end = len(head.columns), int(head.lines[-1]), len(text)
+    start = next(islice(re.finditer(rb"\r\n|\r|\n", text), done - 1, None), None)
+    for _ in range(20):
+        last = text.rfind(b"\n", 0, end - 1) + 1
+        if not last or text.count(separator.encode(), last, end) >= width - 1:
+            break
+        end = last
+    if not start or start.end() >= end or not (columns := read_regular(text, start.end(), end, separator, head)):
         return None
-    letters = np.frombuffer(text, np.uint8)
-    ends = sum(np.count_nonzero(letters[at : at + STRETCH] <= ord("\r")) for at in range(0, len(text), STRETCH))
-    if ends > MAX_ROWS or ends * width > MAX_CELLS:  # an upper bound, and quicker than counting
-        limit(_lines(text), MAX_ROWS, "rows")
-        limit(_lines(text) * width, MAX_CELLS, "cells")
-    # Ids and timestamps hardly repeat, so looking each one up would only cost time.
-    varied = [len(column.values) > 0.9 * len(column) for column in head.columns]
-    types = {
-        str(at): pa.large_string() if plain else pa.dictionary(pa.int32(), pa.large_string())
-        for at, plain in enumerate(varied)
-    }
-    try:
-        rest = arrow.read_csv(
-            pa.BufferReader(text),
-            arrow.ReadOptions(column_names=list(types), skip_rows=done, block_size=2**21),
-            arrow.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False),
-            arrow.ConvertOptions(column_types=types),
-        ).columns
-    except pa.ArrowInvalid:
-        return None
-    rows = len(rest[0])
-    if quoted and (done + rows != _lines(text) or text.count(b'"', text.rfind(b"\n", 0, -2)) % 2):
-        return None
-    columns = []
-    for column in head.columns:
-        pa.default_memory_pool().release_unused()  # or the peak would be twice what is needed
-        columns.append(_continued(column, rest.pop(0)))
-    pa.default_memory_pool().release_unused()
+    rows = len(columns[0]) - len(head.lines)
     lines = np.r_[head.lines, np.arange(done + 1, done + rows + 1, dtype=np.int32)]
-    return Grid(columns, lines, np.r_[head.widths, np.full(rows, width, np.int16)], separator)
-
-
-def _continued(head: Column, rest: pa.ChunkedArray) -> Column:
-    start = pa.array(head.text)
-    coded = pa.types.is_dictionary(rest.type)
-    whole = pa.chunked_array([start.dictionary_encode() if coded else start, *rest.chunks]).combine_chunks()
-    return Column.encode(whole) if coded else Column(trimmed(whole), np.arange(len(whole), dtype=np.int32))
+    grid = Grid(columns, lines, np.r_[head.widths, np.full(rows, width, np.int16)], separator)
+    footer = _batch((done + rows + line, cells) for line, cells in _records(text[end:], separator))
+    return _joined([grid, footer], separator) if footer.columns else grid
 
 
 def _joined(parts: list[Grid], separator: str) -> Grid:

@@ -6,6 +6,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from .cells import Grid
@@ -86,7 +87,9 @@ def _unpacked(name: str, data: bytes, room: int, depth: int = 0) -> list[tuple[s
             return [(name, data)]
         archive = zipfile.ZipFile(io.BytesIO(data))
         limit_size(MAX_BYTES - room + sum(member.file_size for member in archive.infolist()))
-        if {"[Content_Types].xml", "content.xml", "xl/workbook.xml"} & set(archive.namelist()):
+        if {"content.xml", "xl/workbook.bin"} & set(archive.namelist()):  # their extent cannot be checked beforehand
+            raise Refusal("OpenDocument and binary (.xlsb) workbooks are not read.", "Save it as .xlsx or CSV.")
+        if "[Content_Types].xml" in archive.namelist():
             return [(name, data)]
         files: list[tuple[str, bytes]] = []
         for member in sorted(filter(_wanted, archive.namelist())):
@@ -107,14 +110,16 @@ def _cells(data: bytes) -> list[Grid]:
     if data.startswith(b"PAR1"):
         return [read_parquet(data)]
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return [_split_again(sheet) for sheet in read_workbook(data)]
-    return [_split_again(read_delimited(data))]
+        return [_split_again(sheet, spaces=False) for sheet in read_workbook(data)]
+    return [_split_again(read_delimited(data), spaces=True)]
 
 
-def _split_again(grid: Grid) -> Grid:
+def _split_again(grid: Grid, *, spaces: bool) -> Grid:
     """A CSV opened with the wrong separator lands in one column, and is then saved that way."""
-    if len(grid.columns) != 1:
+    if len(grid.columns) != 1 or len(grid.lines) > 2**20:  # no spreadsheet holds more rows
         return grid
-    text = "\n" * (int(grid.lines[0]) - 1) + "\n".join(grid.columns[0].text)
-    inner = read_delimited(text.encode("utf-8-sig"), spaces=True) if text.strip() else grid
-    return Grid(inner.columns, inner.lines, inner.widths, inner.separator, grid.sheet)
+    text = "\n" * (int(grid.lines[0]) - 1) + "\n".join(grid.columns[0].text.tolist())
+    try:
+        return replace(read_delimited(text.encode("utf-8-sig"), spaces=spaces), sheet=grid.sheet)
+    except Refusal:
+        return grid

@@ -11,8 +11,9 @@ from .cells import Column, Table, spell
 from .checks import finish
 from .dates import parse_dates
 from .numbers import Numbers
-from .outcomes import DEFAULT_NAMES, SPREADS, Outcome, unstack
+from .outcomes import DEFAULT_NAMES, Outcome, unstack
 from .problems import Refusal, tabulate
+from .words import SPREADS
 
 TEXT = [name for name, dtype in COLUMNS.items() if dtype in ("str", "bool")]
 SHARED_NUMBERS = ("day", "nonzero", "largest", "crossovers", "allocation", "prior_alpha", "prior_beta")
@@ -35,6 +36,8 @@ def draft(frame: pd.DataFrame, name: str) -> Audit:
     for label in (*COLUMNS, *SPREADS, "total"):
         if labels.count(label) > 1:
             raise Refusal(f"Two columns are named {label}.", "Keep one of them.", column=label)
+    if "date" not in given and "day" in given and given["day"].dtype.kind == "M":
+        given["date"] = given.pop("day")
     if "variant" not in given:
         raise Refusal("There is no variant column.", "Add a column named variant.", column="variant")
     if frame.empty:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .cells import Column, Roles, Table, any_in, firsts, group, is_ascii
+from .dates import day_numbers
 from .words import normal
 
 UNASSIGNED = r"\(not set\)|\(none\)|\(other\)|\$\$_posthog_breakdown_\w+_\$\$"
@@ -13,9 +14,11 @@ UNASSIGNED = r"\(not set\)|\(none\)|\(other\)|\$\$_posthog_breakdown_\w+_\$\$"
 
 def names_of(table: Table, roles: Roles) -> dict[str, Column]:
     """The first column of each role that names a row, outermost first. Days are a kind of date here."""
-    names = {role: table[roles[role][0]] for role in ("experiment", "metric", "variant", "segment") if role in roles}
+    names: dict[str, Column] = {
+        role: table[roles[role][0]] for role in ("experiment", "metric", "variant", "segment") if role in roles
+    }
     if when := roles.get("date") or roles.get("day"):
-        names["date"] = table[when[0]]
+        names["date"] = table[when[0]] if "date" in roles else day_numbers(table[when[0]])
     if "metric" in roles and normal(roles["metric"][0]) == "metric id":
         values = names["metric"].values
         names["metric"] = Column(values.where(~values.str.isdigit(), "metric " + values), names["metric"].codes)

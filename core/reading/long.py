@@ -13,14 +13,17 @@ from .export import restore
 from .frames import SHARED_NUMBERS, TEXT
 from .labels import UNASSIGNED, names_of, qualified, without_stray_stops
 from .numbers import BLANK, Numbers, percent
-from .outcomes import DEFAULT_NAMES, SPREADS, Outcome, unstack
+from .outcomes import DEFAULT_NAMES, Outcome, unstack
 from .pieces import Piece
 from .problems import MAX_COUNTS, Problem, Refusal, counted, limit, quote
 from .totals import carry_down, total_rows
 from .vendors import CLEANED
-from .words import AMOUNTS, NAMELESS, OVERALL, TOTAL, normal
+from .words import AMOUNTS, NAMELESS, OVERALL, SPREADS, TOTAL, normal
 
-STATISTIC = r"\b(?:mean|avg|average|total|sum|of|squares?|squared|sq|sd|std|stdev|stddev|dev|standard|deviation|variance|stderr|se|error|per|user|visitor|value)\b"
+STATISTIC = (
+    r"\b(?:mean|avg|average|total|sum|of|squares?|squared|sq|sd|std|stdev|stddev|dev|standard|deviation|variance|var"
+    r"|stderr|se|error|per|user|visitor|value)\b"
+)
 
 
 def draft(piece: Piece, corrections: Corrections) -> Audit:
@@ -105,13 +108,12 @@ def _data_rows(
             & ~overall.all(axis=0)
             & np.any([segment.matches(OVERALL) for segment in segments], axis=0)
         )
-        carried["segment"] = Column.repeat("", len(table)).where(overall.all(axis=0), Column.join(segments))
+        carried["segment"] = Column.repeat("", len(table)).where(np.asarray(overall.all(axis=0)), Column.join(segments))
     outside = carried["variant"].matches(UNASSIGNED) & ~total
-    for rows, sentence in ((total, "total row"), (outside, "row that belongs to no variant")):
-        if rows.any():
-            notes.append(
-                f"{counted(rows.sum(), sentence, sentence.replace('row', 'rows').replace('belongs', 'belong'))} ignored."
-            )
+    if total.any():
+        notes.append(f"{counted(total.sum(), 'total row')} ignored.")
+    if outside.any():
+        notes.append(f"{counted(outside.sum(), 'row')} of traffic outside the variants ignored.")
 
     keep = ~(total | outside | heading)
     if not keep.any():
@@ -150,7 +152,7 @@ def _outcomes(table: Table, roles: Roles, numbers: Numbers, notes: list[str], pr
             each.values["visitors"] = each.values["visitors"] + each.values["conversions"]
         elif (
             len(roles["conversions"]) > 1
-            and "conver" not in normal(name)
+            and normal(name) != "conversions"
             and (each.values["conversions"] > each.values["visitors"]).mean() > 0.5
         ):
             found[name, "conversion"] = outcome("rate", name, exposure=visitors, events=name)

@@ -16,28 +16,30 @@ TRUE = r"(?:true|t|yes|y|1|1[.,]0+|wahr|ja|vrai|oui|verdadero|si\pM?|sim|convert
 FALSE = r"(?:false|f|no|n|0|0[.,]0+|falsch|nein|faux|non|falso|na\pM?o|not[ _]converted|failure|✗|✘)\.?"
 CURRENCY = r"(?:[a-z]{1,2}\$|\p{Sc}|usd|eur|gbp|chf|jpy|cad|aud|inr|brl|sek|nok|dkk|pln|czk|kr\.?|zł|円)"
 # A mark with three digits after it, which may part thousands or decimals.
-EITHER = r"-?[1-9]\d{0,2}[.,]\d{3}"
+EITHER = r"-?[1-9][0-9]{0,2}[.,][0-9]{3}"
 OTHER = {".": ",", ",": "."}
 
 
 def _shape(decimal: str) -> str:
     point, mark = f"[{decimal}]", f"[{OTHER[decimal]} '’_]"
-    grouped = rf"[1-9]\d{{0,2}}(?:{mark}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"
-    return rf"-?(?:(?:\d+|{grouped})(?:{point}\d*)?|{point}\d+)(?:e[-+]?\d+)?"
+    grouped = rf"[1-9][0-9]{{0,2}}(?:{mark}[0-9]{{3}})+|[1-9][0-9]?(?:,[0-9][0-9])+,[0-9]{{3}}"
+    return rf"-?(?:(?:[0-9]+|{grouped})(?:{point}[0-9]*)?|{point}[0-9]+)(?:e[-+]?[0-9]+)?"
 
 
 def _bare(values: pd.Index) -> pd.Index:
     """Without signs of money or percent, and with a plain minus."""
-    plain = values.str.fullmatch(r"[-\d.,]*")
+    plain = values.str.fullmatch(r"[-0-9.,]*")
     if plain.all():
         return values
     if plain.any():
         mixed = values.array.copy()
         mixed[~plain] = _bare(values[~plain]).array
         return pd.Index(mixed)
-    text = fold(values).str.replace("−", "-").str.replace(r"^(?:'|=\"|\+)|\"$|\s*\([\d.,]+ ?%\)$", "", regex=True)
+    text = fold(values).str.replace("−", "-").str.replace(r"^(?:'|=\"|\+)|\"$|\s*\([0-9.,]+ ?%\)$", "", regex=True)
     text = text.str.replace(rf"^(\(?-?)\s*{CURRENCY}\s*", r"\1", regex=True)
-    return text.str.replace(rf"\s*(?:{CURRENCY}|%)$", "", regex=True).str.replace(r"^\((\d.*)\)$", r"-\1", regex=True)
+    return text.str.replace(rf"\s*(?:{CURRENCY}|%)$", "", regex=True).str.replace(
+        r"^\(([0-9].*)\)$", r"-\1", regex=True
+    )
 
 
 def numeric(column: Column) -> np.ndarray:
@@ -47,7 +49,7 @@ def numeric(column: Column) -> np.ndarray:
 
 def digits(column: Column) -> np.ndarray:
     """Whole numbers, whatever marks group their thousands."""
-    return parse(Column(column.values.str.replace(r"\D", "", regex=True), column.codes))
+    return parse(Column(column.values.str.replace(r"[^0-9]", "", regex=True), column.codes))
 
 
 def percent(column: Column) -> np.ndarray:
@@ -61,13 +63,18 @@ def truth(column: Column) -> np.ndarray:
 
 
 def parse(column: Column, decimal: str = ".") -> np.ndarray:
+    values = _parse(column, decimal)
+    return np.where(np.abs(values) > 1e100, np.inf, values)  # so that no sum or square overflows
+
+
+def _parse(column: Column, decimal: str) -> np.ndarray:
     if decimal == ".":
         with suppress(pa.ArrowInvalid):
-            return np.array(pa.array(column.text).cast(pa.float64()))
+            return pa.array(column.text).cast(pa.float64()).to_numpy()
     text = _bare(column.values)
     valid = text.str.fullmatch(_shape(decimal))
     digits = text[valid]
-    if digits.str.contains(r"[^-+\d.e]" if decimal == "." else r"\D").any():
+    if digits.str.contains(r"[^-+0-9.e]" if decimal == "." else r"[^0-9]").any():
         digits = digits.str.replace(f"[{OTHER[decimal]} '’_]", "", regex=True).str.replace(",", ".")
     values = np.full(len(text), np.inf)
     values[valid] = pa.array(digits).cast(pa.float64()).to_numpy()
@@ -96,7 +103,7 @@ class Evidence:
         )
         doubtful = Column(text, column.codes[(either & ~signed)[column.codes]])
         votes = point[column.codes].sum() - comma[column.codes].sum()
-        return cls(int(votes), doubtful, text.str.match(r"-?\d{4}").any())
+        return cls(int(votes), doubtful, text.str.match(r"-?[0-9]{4}").any())
 
     @property
     def mark(self) -> str:

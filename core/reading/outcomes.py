@@ -10,7 +10,7 @@ from .cells import Column, any_in, group
 from .problems import MAX_COUNTS, limit
 
 CONVERSION, RATE, WAIT, MEAN = range(len(MODELS))
-SPREADS = ("sd", "variance", "stderr", "sum_squares")
+
 DEFAULT_NAMES = {"conversion": "conversions", "rate": "events", "wait": "waiting time", "mean": "mean"}
 
 
@@ -67,7 +67,7 @@ def unstack(shared: dict[str, Any], outcomes: list[Outcome], experiment: str) ->
     names = Column.of([outcome.name for outcome in outcomes])
     if len(outcomes) == 1:
         row, outcome, several = np.arange(size), np.zeros(size, int), np.zeros(size, bool)
-        fields = shared | outcomes[0].values
+        fields: dict[str, Any] = shared | outcomes[0].values
     else:
         carried = _carried(shared, outcomes)
         limit(carried.sum(), MAX_COUNTS, "rows of counts")

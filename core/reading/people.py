@@ -11,7 +11,7 @@ from .audit import Audit, Place
 from .cells import Column, Table, any_in, firsts, group
 from .checks import finish
 from .corrections import Corrections
-from .dates import parse_dates
+from .dates import parse_dates, without_times
 from .labels import UNASSIGNED, names_of, one_spelling, without_stray_stops
 from .numbers import BLANK, Numbers, numeric, parse, truth
 from .pieces import Piece
@@ -120,8 +120,11 @@ def _groups(piece: Piece, corrections: Corrections, notes: list[str], problems: 
         names["segment"] = Column.join([table[name] for name in roles["segment"]])
     days, when, said = None, None, []
     if written := names.pop("date", None):
+        written = without_times(written)
         each = Column(written.values, np.arange(len(written.values)))
-        days, said = parse_dates(each, corrections.dates, times=False) if "date" in roles else (parse(each) // 1, [])
+        days, said = (
+            parse_dates(each, corrections.dates, times=False) if "date" in roles else (np.floor(parse(each)), [])
+        )
         when, days = pd.factorize(days, sort=True, use_na_sentinel=False)
         when = when.astype(np.min_scalar_type(-len(days) - 1))[written.codes]
     kind = group(*(column.codes for column in names.values()), *([] if when is None else [when]))

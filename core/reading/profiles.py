@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from .cells import Column, Roles, Table, group
+from .cells import Column, Roles, Table, group, how_many
 from .controls import likeness
-from .dates import dated
+from .dates import dated, day_numbers
 from .numbers import BLANK, numeric, parse, truth
 from .problems import MAX_VARIANTS
 from .words import TOTAL, meaning, normal
@@ -18,6 +18,7 @@ class Profile:
     def __init__(self, table: Table, given: Roles):
         self.table = table
         self.roles = {role: list(names) for role, names in given.items()}
+        self.stated = set(self.given(*given))
         totals = np.any([column.matches(TOTAL) for column in table.sample.columns.values()], axis=0)
         self.sample = (
             table.sample.without(totals) if totals.sum() < max(0.2 * len(totals), 3) < len(totals) else table.sample
@@ -57,6 +58,10 @@ class Profile:
     def is_number(self, name: str) -> bool:
         return self.share(name, numeric) >= 0.5
 
+    def is_numbered(self, name: str) -> bool:
+        """Numbers, or "Day 1", "Day 2" and so on."""
+        return self.share(name, _numbered) >= 0.5
+
     def is_binary(self, name: str) -> bool:
         """A column named like an outcome may hold slips, which are reported later."""
         words = meaning(name).role == "conversions" and not self.is_number(name)
@@ -80,13 +85,17 @@ class Profile:
 
     def has_control(self, name: str) -> bool:
         column = self.sample[name].compact()
-        return 1 < column.distinct <= MAX_VARIANTS and likeness(column.values).any()
+        return 1 < column.distinct <= MAX_VARIANTS and bool(likeness(column.values).any())
 
     def groups(self, names: Iterable[str], table: Table | None = None) -> int:
         """How many different rows these columns tell apart, taking a blank for the name above it."""
         table = self.table if table is None else table
         codes = (table[name].carried_down().folded.codes for name in names)
-        return np.count_nonzero(np.bincount(group(np.zeros(len(table), int), *codes)))
+        return how_many(group(np.zeros(len(table), int), *codes))
+
+
+def _numbered(column: Column) -> np.ndarray:
+    return numeric(day_numbers(column))
 
 
 def _answered(column: Column) -> np.ndarray:

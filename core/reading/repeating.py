@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .cells import Column, Table, any_in, firsts, group, repeats
+from .cells import Column, Table, any_in, firsts, group, how_many, repeats
 from .numbers import BLANK
 
 STRIDE = 2**16  # rows at a time, which stay in the processor's cache
@@ -39,7 +39,7 @@ class Repeats:
         person = group(who, metric)
         crossing, again = any_in(who, variant != variant[firsts(who)[who]]), repeats(person)
         cells = (_exact(column[rows]) for name, column in table.columns.items() if name != user)
-        crossers, returners = (np.count_nonzero(np.bincount(who[each])) for each in (crossing, again & ~crossing))
+        crossers, returners = (how_many(who[each]) for each in (crossing, again & ~crossing))
         crosses = crossing & ~repeats(group(person, variant))
         return cls(rows, person, ~again & ~crossing, crosses, repeats(group(person, *cells)), crossers, returners)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .cells import Column, Table, firsts, group, repeats, unique_names
-from .numbers import digits, numeric
+from .numbers import digits, numeric, truth
 from .problems import MAX_COLUMNS, MAX_COUNTS, MAX_VARIANTS, limit
 from .words import AMOUNTS, SIZE_ROLES, SIZES, TOTAL, meaning, normal
 
@@ -21,6 +21,7 @@ def reshape(table: Table) -> tuple[Table, list[str]]:
         (_side_by_side, "Variants are side by side, each with its own columns."),
         (_turned, "Variants are in columns, and amounts in rows."),
         (_listed, "Each amount is on a row of its own."),
+        (_tallied, "Each variant has one row for those who converted and one for the rest."),
         (_outline, "Each experiment's variants are listed under its total, as in a pivot table."),
     ):
         if len(table) <= MAX_COUNTS and (long := shape(table)) is not None:
@@ -185,7 +186,23 @@ def _listed(table: Table) -> Table | None:
     return None
 
 
-def steps_to_columns(table: Table, keys: list[str], step: str, value: str, first: str = "") -> Table:
+def _tallied(table: Table) -> Table | None:
+    """What GROUP BY variant, converted gives. It leaves out an answer that nobody gave."""
+    amounts = _with_role(table, *AMOUNTS)
+    outcomes, sizes = _with_role(table, "conversions"), _with_role(table, "visitors")
+    keys = [name for name in table.columns if name not in amounts and meaning(name).role != "unused"]
+    if (len(outcomes), len(sizes), len(amounts)) != (1, 1, 2) or not keys or _with_role(table, "user"):
+        return None
+    if np.isnan(answers := truth(table[outcomes[0]])).any():
+        return None
+    key = group(*(table[name].folded.codes for name in keys))
+    if repeats(group(key, answers.astype(int))).any() or repeats(key).mean() < 0.25:
+        return None
+    named = table.having({outcomes[0]: Column.of(["Not converted", outcomes[0]])[answers.astype(int)]})
+    return steps_to_columns(named, keys, outcomes[0], sizes[0], absent="0")
+
+
+def steps_to_columns(table: Table, keys: list[str], step: str, value: str, first: str = "", absent: str = "") -> Table:
     """Each step becomes a column. In a funnel, `first` names the one that the others are measured against."""
     row = pd.factorize(group(*(table[name].folded.codes for name in keys)))[0]
     visit = group(row, table[step].folded.codes)
@@ -194,7 +211,7 @@ def steps_to_columns(table: Table, keys: list[str], step: str, value: str, first
     limit((column.max() + 1) * (row.max() + 1), MAX_COUNTS, "rows of counts")
     steps = table[step][firsts(column)].text.tolist()
     names = unique_names([*keys, first or steps[0], *steps[1:]])[len(keys) :]
-    values = Column.concat([table[value], Column.repeat("", 1)])
+    values = Column.concat([table[value], Column.repeat(absent, 1)])
     source = np.full((len(names), row.max() + 1), len(table))
     source[column, row] = np.arange(len(table))
     wide = table.take(firsts(row))

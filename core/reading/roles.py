@@ -5,14 +5,14 @@ import re
 import numpy as np
 
 from .attributes import FLAGGED, UNFLAGGED, meanings
-from .cells import Column, Roles, Table
+from .cells import Roles, Table
 from .corrections import OUTCOME_ROLES
+from .keys import find_experiments, find_keys
 from .numbers import digits, percent
-from .outcomes import SPREADS
 from .problems import QUESTIONS, Refusal, listed, quote
 from .profiles import KEYS, Profile
 from .tables import BLOCK
-from .words import AMOUNTS, SIZE_ROLES, SIZES, TRAITS, has, meaning, normal
+from .words import AMOUNTS, SIZE_ROLES, SIZES, SPREADS, TRAITS, has, meaning, normal
 
 AS_NAMED = (
     *("model", "cumulative", "any_split", "status", "owner", "description"),
@@ -32,7 +32,7 @@ def guess(table: Table, given: Roles, *, vendor: bool = False) -> tuple[Roles, R
     else:
         _sizes(profile)
         _outcomes(profile)
-        doubt = _other_keys(profile, vendor)
+        doubt = find_keys(profile, vendor) or (None if vendor else find_experiments(profile))
     _attributes(profile, people)
     return profile.roles, _missing(profile, people) or doubt
 
@@ -81,13 +81,17 @@ def _names(profile: Profile) -> None:
     for name in profile.best("date", "day"):
         if profile.is_date(name) or (normal(name) == "date" and not profile.is_number(name)):
             profile.give("date", [name])
-        elif profile.is_number(name) and (meaning(name).role == "day" or normal(name) == "date"):
+        elif profile.is_numbered(name) and (meaning(name).role == "day" or normal(name) == "date"):
             profile.give("day", [name])
 
 
 def _counts_people(name: str) -> bool:
     """Unlike sessions or impressions, which one person may have several of."""
-    return meaning(name).role == "visitors" and meaning(name).rank <= meaning("users").rank
+    return meaning(name).role == "visitors" and meaning(name).rank <= meaning("sample size").rank
+
+
+def _varied(profile: Profile, name: str) -> bool:
+    return profile.sample[name].distinct > max(0.2 * len(profile.sample), 2)
 
 
 def _is_people(profile: Profile) -> bool:
@@ -98,16 +102,18 @@ def _is_people(profile: Profile) -> bool:
         return False
 
     sample, ids = profile.sample, profile.best("user")
+    if not sizes and any(meaning(name).rank < meaning("id").rank and normal(name).endswith("id") for name in ids):
+        return True
     if len(sample) <= profile.groups(profile.given("experiment", "metric", "variant"), sample):
         return False
     personal = (name for name in ids if meaning(name).rank < meaning("id").rank or not sizes)
-    if any(sample[name].distinct > 0.2 * len(sample) for name in personal):
+    if any(_varied(profile, name) for name in personal):
         return True
 
     # Without an id, the sign is many rows that nothing tells apart, and values that suit one person.
     seen = profile.table if len(profile.table) < 100_000 else sample
     crowd = len(profile.table) / profile.groups(profile.given(*KEYS), seen)
-    outcomes = profile.given(*OUTCOME_ROLES) or profile.best("conversions", "total", "")
+    outcomes = profile.given(*OUTCOME_ROLES) or profile.best("conversions", "total", "spend", "")
     if binary := list(filter(profile.is_binary, outcomes)):
         return crowd >= 10 or (not sizes and (crowd >= 2 or not all(map(profile.is_number, binary))))
     numbers = list(filter(profile.is_number, outcomes))
@@ -122,9 +128,11 @@ def _person_columns(profile: Profile) -> None:
         measured = profile.is_binary(name) or profile.is_number(name)
         return measured and not profile.is_date(name) and not profile.is_serial(name)
 
-    profile.give("user", profile.best("user"), 1)
+    # "Customer" may hold ids, or only "new" and "returning".
+    ids = (name for name in profile.best("user") if normal(name).endswith("id") or _varied(profile, name))
+    profile.give("user", ids, 1)
     profile.give("outcome", [name for role in OUTCOME_ROLES for name in profile.roles.pop(role, [])])
-    found = filter(is_outcome, profile.free("conversions", "total", "events", "mean", *SIZE_ROLES, "date", ""))
+    found = filter(is_outcome, profile.free("conversions", "total", "spend", "events", "mean", *SIZE_ROLES, "date", ""))
     profile.give("outcome", sorted(found, key=lambda name: meaning(name).role != "conversions"))
     segments = (name for name in profile.best("segment") if _exact(name) or profile.is_text(name))
     profile.give("segment", (name for name in segments if 1 < profile.sample[name].distinct <= 12), 1)
@@ -144,6 +152,10 @@ def _sizes(profile: Profile) -> None:
         mixed = [name for name in _amounts(profile, "conversions") if re.fullmatch(has("|".join(SIZES)), normal(name))]
         bare = [name for name in _amounts(profile, "total", "user") if normal(name) in ("total", "user", "visitor")]
         profile.give("visitors", [*mixed, *bare, *_amounts(profile, "visitors")], 1)
+        steps = _amounts(profile, "conversions")
+        clicks = [name for name in steps if "clicks" in normal(name)]
+        if len(clicks) == 1 and any("conver" in normal(name) for name in steps):  # the visitors of an ad's page
+            profile.give("visitors", clicks)
 
 
 def _outcomes(profile: Profile) -> None:
@@ -183,7 +195,7 @@ def _is_rate(profile: Profile, name: str) -> bool:
     """An outcome's name over cells such as 4.9% or 0.049, or "Conversion" over 4.9."""
     fraction = r"0?[.,]\d*[1-9]\d*|0" if normal(name) != "conversion" else r"\d*[.,](?:\d\d?|\d{4,})|0[.,]\d+"
     cells = profile.sample[name]
-    return profile.share(name, percent) > 0.5 or (
+    return profile.share(name, percent) > 0.5 or bool(
         cells.matches(f"|{fraction}").all() and cells.matches(r".*[.,]0*[1-9].*").any()
     )
 
@@ -191,57 +203,7 @@ def _is_rate(profile: Profile, name: str) -> bool:
 def _is_count(profile: Profile, name: str) -> bool:
     column, visitors = profile.sample[name], profile.sample[profile.roles["visitors"][0]]
     whole = not column.matches(r".*(?:[.,]\d\d?|[.,]\d{4,}|%)|0[.,].*").any()
-    return whole and not profile.is_serial(name) and (digits(column) > digits(visitors)).mean() < 0.1
-
-
-def _other_keys(profile: Profile, vendor: bool) -> Refusal | None:
-    """Where a variant has several rows, find the columns that tell them apart."""
-    profile.give("segment", filter(_exact, profile.best("segment")))
-    doubt, rows = None, len(profile.table)
-    if not profile.has("variant", "date") or (groups := profile.groups(profile.given(*KEYS))) == rows:
-        return None
-    labels = (name for name in profile.best() if meaning(name).role not in AMOUNTS)
-    labels = (name for name in labels if meaning(name).role or not profile.is_number(name))
-    for name in sorted(labels, key=lambda name: not profile.is_date(name))[:30]:
-        # A blank may be a value of its own here, so it is tried as one too.
-        marked = profile.table.having(
-            {name: Column.repeat("?", rows).where(profile.table[name].blank, profile.table[name])}
-        )
-        finer = max(profile.groups([*profile.given(*KEYS), name], table) for table in (profile.table, marked))
-        if finer == groups or (role := _telling_role(profile, name, (finer - groups) / rows)) is None:
-            continue
-        if not role and not vendor and not profile.has("experiment") and not meaning(name).role == "period":
-            role = "experiment"
-        elif not role and not vendor:
-            problem = f"Each variant has several rows, told apart by {quote(name)}. "
-            doubt = Refusal(
-                problem + "It could be a segment, a metric or an experiment.", QUESTIONS["mapping"], column=name
-            )
-        profile.roles.setdefault(role or "segment", []).append(name)
-        groups = finer
-    return doubt
-
-
-def _telling_role(profile: Profile, name: str, share: float) -> str | None:
-    """The role of a column that tells apart this share of the rows: "" if unknown, and None if it has none."""
-    role, words, undated = meaning(name).role, normal(name).split(), not profile.has("date", "day")
-    if profile.is_date(name):
-        return "date" if undated else None
-    if role in ("variant", "experiment") and "id" in words:
-        return role
-    if role == "segment" or "hour" in words:
-        return "segment"
-    if "week" in words and undated and profile.is_number(name):
-        return "day"
-    # A remark or a row's own number differs between variants too, which a real key does not.
-    others = [*profile.given(*(role for role in KEYS if role != "variant")), name]
-    if (
-        share < 0.25
-        or profile.groups(others) > 0.75 * len(profile.table)
-        or (profile.is_number(name) and role == "unused" and "id" not in words)
-    ):
-        return None
-    return "metric" if role == "goal" or words in (["event"], ["action"]) else ""
+    return whole and not profile.is_serial(name) and float((digits(column) > digits(visitors)).mean()) < 0.1
 
 
 def _attributes(profile: Profile, people: bool) -> None:
@@ -264,8 +226,10 @@ def _attributes(profile: Profile, people: bool) -> None:
 
 def _missing(profile: Profile, people: bool) -> Refusal | None:
     table = profile.table
-    for name in profile.given(*KEYS, *SIZE_ROLES):
-        if (twin := f"{name} (2)") in profile.free() and not table[twin].text.equals(table[name].text):
+    for name in profile.given(*KEYS, *SIZE_ROLES, *OUTCOME_ROLES):
+        if (twin := f"{name} (2)") in profile.stated:
+            continue
+        if twin in table.columns and not table[twin].text.equals(table[name].text):
             return Refusal(f"Two columns are named {quote(name)}, and they differ.", QUESTIONS["mapping"], column=name)
     needs = {"conversions": ("visitors", "failures"), "events": SIZE_ROLES, "outcome": OUTCOME_ROLES}
     sized = all(profile.has(*needs.get(role, ("visitors",))) for role in OUTCOME_ROLES if profile.has(role))

@@ -13,7 +13,8 @@ from .words import AMOUNTS, known, meaning
 
 NUMBER = re.compile(r"[^\w\s]{0,2} ?\d[\d.,/:'\s-]*(?:[eE][-+]?\d+)?[^\w\s]?")
 UNIT = re.compile(
-    r"[-–—:=+ ]*|[(\[].*[)\]]|[#%$€£]|n|count|number|text|string|int|integer|float|usd|eur|gbp|people|users|s|sec|seconds|min|h|hours|days|date|units?|yyyy.*",
+    r"[-–—:=+ ]*|[(\[].*[)\]]|[#%$€£]|n|count|number|text|string|int|integer|float|usd|eur|gbp|people|users"
+    r"|s|sec|seconds|min|h|hours|days|date|units?|yyyy.*",
     re.IGNORECASE,
 )
 BLOCK = "Block title"
@@ -137,11 +138,11 @@ def _table(
     titles = _titles(grid, heads, filled)
     body[titles] = False
     body[_remarks(grid, body, filled)] = False
-    passed = np.count_nonzero((filled[:end] > 0) & ~body[:end]) - len(heads) * (head >= 0)
+    passed = int(((filled[:end] > 0) & ~body[:end]).sum()) - len(heads) * (head >= 0)
     if passed > 0 and end == len(filled):
         notes.append(f"{counted(passed, 'title or comment line')} ignored.")
 
-    start, size = int(body.argmax()), np.count_nonzero(body)
+    start, size = int(body.argmax()), int(np.count_nonzero(body))
     rows = (
         slice(start, start + size) if body[start : start + size].all() else np.flatnonzero(body)
     )  # a slice copies nothing
@@ -174,8 +175,10 @@ def _repeats_of(grid: Grid, head: int, body: np.ndarray) -> np.ndarray:
 def _titles(grid: Grid, heads: list[int], filled: np.ndarray) -> np.ndarray:
     """Where each of several blocks has a title of its own, the rows of those titles."""
     above = np.array(heads) - 1
+    if len(heads) < 2:
+        return above[:0]
     above -= filled[above] == 0
-    titled = len(heads) > 1 and above[0] >= 0 and (filled[above] == 1).all()
+    titled = above[0] >= 0 and (filled[above] == 1).all()
     return above if titled and len({max(grid.row(row)) for row in above}) > 1 else above[:0]
 
 

@@ -9,6 +9,7 @@ Names = dict[str, Column]
 CERTAIN = r"grand total|gesamtergebnis|total: (?:account|all .*|filtered .*|campaigns|ad groups|ads|search|display)"
 # Labels that a real variant or experiment might have too, so they count only where the sums agree.
 POSSIBLE = rf"{TOTAL_WORDS}\b.*|.*\b{TOTAL_WORDS}\)?|all(?: \w+)?|overall|combined|both|alle"
+COMPARISON = r"(?:relative |% )?(?:lift|uplift|difference|delta|improvement)|p.?value|z.?score|confidence|significance"
 PEERS = ("experiment", "metric", "segment", "date")
 
 
@@ -55,6 +56,10 @@ def total_rows(names: Names, carried: Names, labelled: np.ndarray, size: np.ndar
         parts, sizes, counts = others(suspect, PEERS)
         about = (parts > 1) & (size >= 0.75 * sizes)
         total |= suspect & ((parts == 0) | (size == 0) | about | ((size == sizes) & (count == counts)))
+    if (suspect := variant.matches(f"{COMPARISON}|average|mean")).any():  # worked out by hand under the variants
+        parts, sizes, counts = others(suspect, PEERS)
+        average = (np.abs(size * parts - sizes) <= parts / 2) & (np.abs(count * parts - counts) <= parts / 2)
+        total |= suspect & (parts > 1) & np.where(variant.matches(COMPARISON), 4 * size * parts < sizes, average)
     for label in (TOTAL, POSSIBLE):
         scopes = (PEERS, PEERS[:2], (*PEERS[:2], "date"), ("metric",), ("date",), ())
         total |= add_up(variant.matches(f"{NAMELESS}|{label}"), *scopes)

@@ -105,7 +105,7 @@ LAYOUTS = (
             "campaign|ad group",
             "impr|impressions",
             "clicks|interactions",
-            "impr|ad group|avg cpc|(?:campaign|ad) (?:status|state|type)|currency code|interactions",
+            "impr|ad group|avg cpc|ctr|cost|(?:campaign|ad) (?:status|state|type)|currency code|interactions",
         ),
         {
             "visitors": ("impr|impressions",),

@@ -1,4 +1,4 @@
-"""Files whose cells have types: Excel, OpenDocument and Parquet."""
+"""Files whose cells have types: Excel and Parquet."""
 
 import io
 import re

@@ -51,7 +51,7 @@ CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
 }
 UNSAID = "As the file suggests"
 MOST_COLUMNS = 48
-FIELD = 232  # pixels, so that fields line up in rows at any width
+FIELD = 256  # pixels, so that fields line up in rows at any width
 
 
 def correction_form(upload: Upload) -> None:
@@ -92,7 +92,7 @@ def _roles(upload: Upload) -> dict[str, str]:
             with st.container(width=FIELD, gap="xxsmall"):
                 label, key = inert(clipped(column, 30)), f"role {position} {upload.key}"
                 chosen[column] = st.selectbox(label, labels, list(labels).index(now), labels.__getitem__, key)
-                st.caption(inert(clipped(", ".join(list(examples)[:3]), 32)) or "Empty")
+                st.caption(inert(clipped(" · ".join(list(examples)[:3]), 32)) or "Empty")
     return chosen
 
 
@@ -130,7 +130,7 @@ def _facts(upload: Upload) -> dict[str, Any]:
         answers["goal"] = (now.goal if isinstance(now.goal, dict) else {}) | changed if changed else now.goal
         tip = "Shares such as 90/10, the control's first. Write any if traffic was never meant to follow a plan."
         split = st.text_input(
-            "Planned split", now.split or "", 60, f"split {key}", help=tip, placeholder="Even", width=FIELD
+            "Planned split", now.split or "", 60, f"split {key}", help=tip, placeholder="For example 90/10", width=FIELD
         )
         answers["split"] = split.strip().lower() or None
         for name, (label, options) in CHOICES.items():

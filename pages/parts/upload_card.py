@@ -32,7 +32,7 @@ HEADINGS = {
     "sd": "Standard deviation",
 }
 ASKED = {
-    "rows": "Is each row one day, or the total so far?",
+    "rows": "Does each row hold that day's own counts, or the running total?",
     "dates": "Does the day or the month come first?",
     "decimal": "How does this file write numbers?",
 }
@@ -45,10 +45,10 @@ def upload_card(upload: Upload, *, newest: bool) -> None:
             with st.container(gap=None):
                 st.markdown(f"**{inert(upload.name)}** {_badge(upload)}")
                 if len(counts.table):
-                    st.markdown(_found(counts.table))
+                    st.markdown(_found(counts.table) + _lost(counts.problems))
             _buttons(upload)
         if len(counts.table):
-            st.caption(_how(upload))
+            st.markdown(f":small[{_how(upload)}]")
         if "mapping" in questions:
             _ask_columns(upload)
         elif questions:
@@ -88,7 +88,7 @@ def problem_table(problems: pd.DataFrame) -> None:
         "fix": st.column_config.TextColumn("Fix", width=320),
     }
     st.dataframe(
-        shown, hide_index=True, column_order=list(columns), column_config=columns, row_height=58, placeholder="",
+        shown, hide_index=True, column_order=list(columns), column_config=columns, row_height=64, placeholder="",
         alt="Problems found in the uploads, with where each is and how to fix it",
     )  # fmt: skip
 
@@ -110,6 +110,12 @@ def _found(table: pd.DataFrame) -> str:
         first, last = (f"{day.day} {day:%b %Y}" for day in (table["date"].min(), table["date"].max()))
         sentence += f", from {first} to {last}"
     return sentence + "."
+
+
+def _lost(problems: pd.DataFrame) -> str:
+    if lost := problems.loc[problems["left_out"], "experiment"].nunique():
+        return f" {plural(lost, 'more experiment')} left out: see below."
+    return f" {plural(len(problems), 'problem')}: see below." if len(problems) else ""
 
 
 def _how(upload: Upload) -> str:
@@ -152,7 +158,10 @@ def _ask_columns(upload: Upload) -> None:
 
 
 def _ask(upload: Upload, question: str) -> None:
-    st.markdown(f"**{ASKED[question]}**  \n{inert(_reason(upload, question))} The answer changes the results.")
+    reason = (
+        "The counts fit both, and the answer changes the results." if question == "rows" else _reason(upload, question)
+    )
+    st.markdown(f"**{ASKED[question]}**  \n{inert(reason)}")
     st.dataframe(upload.reading.preview, hide_index=True, height="content", alt="The first rows of the file")
     with st.container(horizontal=True):
         answers = CHOICES[question][1].items()
@@ -172,13 +181,15 @@ def _explain_nothing(upload: Upload) -> None:
 def _preview(table: pd.DataFrame) -> None:
     shown = table[list(HEADINGS)].head(PREVIEW_ROWS).dropna(axis="columns", how="all")
     columns = {
-        name: st.column_config.NumberColumn(heading, format="localized") if shown[name].dtype == float else heading
+        name: st.column_config.NumberColumn(heading, format="localized", alignment="right")
+        if shown[name].dtype == float
+        else heading
         for name, heading in HEADINGS.items()
         if name in shown
     }
     if "date" in shown and (shown["date"].dt.normalize() == shown["date"])[shown["date"].notna()].all():
         columns["date"] = st.column_config.DateColumn("Date", format="D MMM YYYY")
-    height = "content" if len(shown) <= 6 else 247
+    height = 35 * (min(len(shown), 6) + 1) + 2  # whole rows
     st.dataframe(shown, hide_index=True, column_config=columns, height=height, placeholder="", alt="The counts as read")
     if len(table) > PREVIEW_ROWS:
         st.caption(f"The first {PREVIEW_ROWS} of {len(table):,} rows. The cleaned CSV has them all.")

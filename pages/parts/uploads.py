@@ -6,6 +6,7 @@ from uuid import uuid4
 
 import pyarrow as pa
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.counts import Counts
@@ -107,7 +108,7 @@ def uploader(*, stay: bool = False) -> None:
     fine = add([(file.name, file.getvalue()) for file in files])
     # A new key empties the widget, but Streamlit would hold on to the bytes until the visitor leaves.
     st.session_state["batches"] = st.session_state.get("batches", 0) + 1
-    if context := get_script_run_ctx():
+    if (context := get_script_run_ctx()) and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
         for file in files:
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
     if not fine and not stay:
@@ -125,16 +126,18 @@ def _corrections() -> dict[tuple[str, ...], Corrections]:
 
 
 def _first_reading(file: File) -> Upload:
-    """With the corrections last made for this header. That one file's experiments have ended says nothing of another."""
+    """With the corrections last made for this header, except that these experiments need not have ended too."""
     upload = Upload.read(file[0], [file], Corrections())
     earlier = _corrections().get(upload.header) or (remembered(upload.header) if upload.header else None)
     if earlier is None:
         return upload
-    unasked = [name for name in ONLY_IF_ASKED if name not in upload.reading.questions and not earlier.mapping]
-    earlier = replace(earlier, ended=None, **dict.fromkeys(unasked))
-    if earlier == Corrections():
-        return upload
-    return replace(Upload.read(file[0], [file], earlier), reused=True)
+    answers = {name: getattr(earlier, name) for name in ONLY_IF_ASKED}
+    wanted = Corrections(earlier.mapping, earlier.control, split=earlier.split, goal=earlier.goal)
+    while True:
+        wanted = replace(wanted, **{name: answers[name] for name in upload.reading.questions if answers.get(name)})
+        if wanted == upload.corrections:
+            return upload
+        upload = replace(Upload.read(file[0], [file], wanted), reused=True)
 
 
 def _joined(upload: Upload, before: list[Upload]) -> Upload:

@@ -19,8 +19,9 @@ FINE = "fine,A,400,20\nfine,B,400,31"
         ("bad,B,-5,0", "visitors", "negative"),
         ("bad,B,about 50,1", "visitors", "“about 50” is not a number"),
         ("bad,B,1.2K,1", "visitors", "not a number"),
+        ("bad,B,1e308,1", "visitors", "not a number"),
         ("bad,B,inf,1", "visitors", "not a number"),
-        ("bad,B,1e300,1", "visitors", "too large"),
+        ("bad,B,1e30,1", "visitors", "too large"),
         ("bad,B,50.5,1", "visitors", "whole"),
         ("bad,B,50,5%", "conversions", "not a number"),
         ('bad,B,"1,50",1', "visitors", "whole"),
@@ -111,9 +112,16 @@ def test_attributes_given_on_one_row_reach_the_others():
 
 @pytest.mark.parametrize(
     ("column", "cells"),
-    [("control", ("true", "true")), ("control", ("true", "perhaps")), ("goal", ("higher", "lower")), ("goal", ("higher", "lowr")),
-     ("allocation", ("50", "")), ("allocation", ("50", "0")), ("prior_alpha", ("1", "0"))],
-)  # fmt: skip
+    [
+        ("control", ("true", "true")),
+        ("control", ("true", "perhaps")),
+        ("goal", ("higher", "lower")),
+        ("goal", ("higher", "lowr")),
+        ("allocation", ("50", "")),
+        ("allocation", ("50", "0")),
+        ("prior_alpha", ("1", "0")),
+    ],
+)
 def test_attributes_that_contradict_or_cannot_be(column, cells):
     counts = typed(f"{HEAD},{column}\nt,A,9,1,{cells[0]}\nt,B,9,1,{cells[1]}")
     assert counts.table.empty
@@ -215,9 +223,20 @@ def test_corrections_reach_the_table():
 
 @pytest.mark.parametrize(
     "options",
-    [{"rows": "weekly"}, {"split": "90"}, {"split": "100/0"}, {"split": 50}, {"goal": "up"}, {"control": ""}, {"ended": "yes"},
-     {"mapping": {"people": "x"}}, {"mapping": {"visitors": ["x", "y"]}}, {"mapping": ["x"]}, {"mapping": {"variant": 3}}],
-)  # fmt: skip
+    [
+        {"rows": "weekly"},
+        {"split": "90"},
+        {"split": "100/0"},
+        {"split": 50},
+        {"goal": "up"},
+        {"control": ""},
+        {"ended": "yes"},
+        {"mapping": {"people": "x"}},
+        {"mapping": {"visitors": ["x", "y"]}},
+        {"mapping": ["x"]},
+        {"mapping": {"variant": 3}},
+    ],
+)
 def test_a_malformed_argument_raises(options):
     with pytest.raises(ValueError, match=r"\.$"):
         read(**options)

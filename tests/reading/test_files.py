@@ -46,9 +46,17 @@ def test_a_file_is_known_by_its_content(name):
 
 @pytest.mark.parametrize(
     ("encoding", "name"),
-    [("utf-8-sig", "Größer ✓"), ("utf-16", "更大的按钮"), ("utf-16-le", "Größer"), ("cp1252", "Größer – café"), ("mac-roman", "Größere Schaltfläche"),
-     ("cp1251", "Большая кнопка"), ("shift-jis", "大きいボタン"), ("gb18030", "更大的购买按钮")],
-)  # fmt: skip
+    [
+        ("utf-8-sig", "Größer ✓"),
+        ("utf-16", "更大的按钮"),
+        ("utf-16-le", "Größer"),
+        ("cp1252", "Größer – café"),
+        ("mac-roman", "Größere Schaltfläche"),
+        ("cp1251", "Большая кнопка"),
+        ("shift-jis", "大きいボタン"),
+        ("gb18030", "更大的购买按钮"),
+    ],
+)
 def test_encodings(encoding, name):
     assert name in figures(read(("t.csv", CSV.decode().replace("B", name).encode(encoding))))
 
@@ -81,6 +89,7 @@ REFUSED = {
     "blank lines": (b"\xef\xbb\xbf\r\n \r\n", "empty"),
     "separators": (b",,\n,,\n", "empty"),
     "header only": (CSV.split()[0], "no rows"),
+    "one line of numbers": (b"1,2", "No column"),
     "one word": (b"hello", "no table"),
     "image": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
     "web page": (b"<!DOCTYPE html><html>Sign in, please</html>", "web page"),
@@ -92,6 +101,8 @@ REFUSED = {
     "empty archive": (zipped({}), "holds no"),
     "nested archives": (gzip.compress(gzip.compress(gzip.compress(CSV))), "inside one another"),
     "too wide": (b"a," * 1001, "1,000 columns"),
+    "long line": (b"," * 9_000_000, "several megabytes"),
+    "OpenDocument": (zipped({"content.xml": b""}), "Save it as"),
     "long cell": (CSV + b"x" * 200_000, "longer than"),
     "stray cell": (stray_cell(), "cells in a sheet"),
 }
@@ -225,3 +236,4 @@ def test_a_large_file_names_the_right_line():
             "experiment 500,0", gap + "experiment 500,0"
         )
         assert typed(text).problems["line"].tolist() == [line]
+    assert typed(text.replace(gap, "") + "cut,0,10\r\n").problems["line"].tolist() == [59_003, 60_002]

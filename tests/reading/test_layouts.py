@@ -1,9 +1,10 @@
+# ruff: noqa: E501
 """Tables as people type them. Each of the first kind holds the same two variants."""
 
 import pytest
 
-from tests.reading.helpers import assert_sound, figures, said, sums, typed, workbook
 from core.reading import read
+from tests.reading.helpers import assert_sound, figures, said, sums, typed, workbook
 
 PAIR = {"A": (1200, 60), "B": (1250, 75)}
 HEAD = "variant,visitors,conversions\n"
@@ -58,6 +59,12 @@ SAME = {
     "whole lines quoted": '"variant,visitors,conversions"\n"A,1200,60"\n"B,1250,75"',
     "spaces before quotes": 'variant, visitors, conversions\n"A", "1,200", 60\n"B", "1,250", 75',
     "pasted": "variant\tvisitors\tconversions\nA\t1,200\t60\nB\t1,250\t75",
+    "full-width digits": HEAD + "A,１２００,60\nB,1250,75",
+    "new and all visitors": "variant,new visitors,total visitors,orders\nA,900,1200,60\nB,900,1250,75",
+    "clicks as visitors": "ad,clicks,conversions\n" + BODY,
+    "tallied": "variant,converted,count\nA,no,1140\nA,yes,60\nB,yes,75\nB,no,1175",
+    "tallied in digits": "group,purchased,users\nA,1,60\nB,1,75\nA,0,1140\nB,0,1175",
+    "worked out below": HEAD + BODY + "Average,1225,67.5\nDifference,50,15\nLift,,20%\nP-value,,0.3",
     "Swiss": "variant;visitors;conversions\nA;1'200;60\nB;1’250;75",
     "padded decimals": HEAD + "A,1200.000,60.000\nB,1250.000,75.000",
     "total last": HEAD + BODY + "Total,2450,135",
@@ -114,7 +121,9 @@ def test_two_experiments_in_many_forms(text):
     assert counts.problems.empty
 
 
-@pytest.mark.parametrize("name", ["Total", "All", "Total price shown", "Total: with tax", "#2", "None", "007", "Sum"])
+@pytest.mark.parametrize(
+    "name", ["Total", "All", "Total price shown", "Total: with tax", "#2", "None", "007", "Sum", "Delta", "Average"]
+)
 def test_a_real_variant_is_not_taken_for_a_total_or_a_comment(name):
     assert figures(typed(f"{HEAD}{BODY}{name},1190,70")) == PAIR | {name: (1190, 70)}
 
@@ -214,6 +223,17 @@ def test_an_unknown_column_that_splits_the_rows_is_asked_about():
     assert typed(text).table.empty
     assert "“kind”" in said(typed(text))
     assert typed(text, mapping={"metric": "Kind"}).table["metric"].tolist() == list("xxyy")
+
+
+def test_variants_with_names_of_their_own_are_not_pooled_across_experiments():
+    rows = "home,a,100,5\nhome,b,100,8\nshop,c,100,5\nshop,d,100,8"
+    assert typed("Page,Headline,Views,Clicks\n" + rows).table["experiment"].nunique() == 2
+    assert "could be separate experiments" in said(typed("Where,Headline,Views,Clicks\n" + rows))
+    assert len(typed("Where,Headline,Views,Clicks\n" + rows, mapping={"ignore": "Where"}).table) == 4
+
+
+def test_numbered_variants_side_by_side():
+    assert figures(typed("test,users1,orders1,users2,orders2\nt,10,1,20,2")) == {"1": (10, 1), "2": (20, 2)}
 
 
 def test_experiments_that_share_a_name_are_told_apart_by_id():

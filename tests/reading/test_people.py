@@ -43,9 +43,15 @@ def test_repeats_count_once_and_crossovers_not_at_all():
         2,u,A,0,0
     """)
     assert figures(counts, "experiment", "metric", "variant") == {
-        ("t", "converted", "A"): (2, 1), ("t", "converted", "B"): (3, 1), ("u", "converted", "B"): (1, 1), ("u", "converted", "A"): (1, 0),
-        ("t", "revenue", "A"): (2, 7.5), ("t", "revenue", "B"): (3, 7 / 3), ("u", "revenue", "B"): (1, 2), ("u", "revenue", "A"): (1, 0),
-    }  # fmt: skip
+        ("t", "converted", "A"): (2, 1),
+        ("t", "converted", "B"): (3, 1),
+        ("u", "converted", "B"): (1, 1),
+        ("u", "converted", "A"): (1, 0),
+        ("t", "revenue", "A"): (2, 7.5),
+        ("t", "revenue", "B"): (3, 7 / 3),
+        ("u", "revenue", "B"): (1, 2),
+        ("u", "revenue", "A"): (1, 0),
+    }
     assert counts.table["crossovers"].tolist() == [1, 1, 0, 0] * 2
     assert "1 person was seen in more than one variant" in said(counts)
     assert not counts.problems["left_out"].any()
@@ -68,6 +74,17 @@ def test_a_person_belongs_to_their_first_day():
     days = {(date.day, variant): pair for (date, variant), pair in figures(counts, "date", "variant").items()}
     assert days == {(1, "A"): (1, 1), (2, "A"): (1, 0), (1, "B"): (1, 0), (2, "B"): (1, 1)}
     assert not counts.table["cumulative"].any()
+
+
+def test_a_date_that_cannot_be_read_costs_only_the_history():
+    counts = typed("user_id,day,group,converted\n1,1,A,1\n2,soon,A,0\n3,1,B,0\n4,2,B,1")
+    assert figures(counts) == {"A": (2, 1), "B": (2, 1)}
+    assert "line 3" in said(counts)
+
+
+def test_a_kind_of_customer_is_not_an_id():
+    rows = [f"{kind},{variant},1" for kind in ("new", "returning") for variant in "AB" * 3]
+    assert figures(typed("customer,variant,converted\n" + "\n".join(rows))) == {"A": (6, 6), "B": (6, 6)}
 
 
 def test_a_blank_costs_its_metric_and_a_bad_cell_its_experiment():

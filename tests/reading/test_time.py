@@ -22,9 +22,24 @@ def history(visitors, start=date(2026, 3, 2), experiment="t", spell=str):
 
 @pytest.mark.parametrize(
     "spelling",
-    ["%Y-%m-%d", "%Y%m%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%b-%y", "%d %B %Y", "%b %d, %Y",
-     "%A, %B %d, %Y", "%Y-%m-%dT23:30:00-08:00", "%Y-%m-%d 00:00:00 UTC", "%m/%d/%Y 1:05 PM", "%Y年%m月%d日"],
-)  # fmt: skip
+    [
+        "%Y-%m-%d",
+        "%Y%m%d",
+        "%Y/%m/%d",
+        "%d/%m/%Y",
+        "%m/%d/%Y",
+        "%m/%d/%y",
+        "%d.%m.%Y",
+        "%d-%b-%y",
+        "%d %B %Y",
+        "%b %d, %Y",
+        "%A, %B %d, %Y",
+        "%Y-%m-%dT23:30:00-08:00",
+        "%Y-%m-%d 00:00:00 UTC",
+        "%m/%d/%Y 1:05 PM",
+        "%Y年%m月%d日",
+    ],
+)
 @pytest.mark.parametrize("start", [date(2026, 3, 2), date(2025, 12, 30)])
 def test_date_spellings(spelling, start):
     counts = typed(HEAD + history([100, 90, 110, 80], start, spell=lambda day: day.strftime(spelling)))
@@ -60,6 +75,20 @@ def test_a_bad_date_costs_its_experiment():
     )
     assert set(counts.table["experiment"]) == {"t"}
     assert "“2026-02-30” is not a date" in said(counts)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "role", "values"),
+    [
+        ("day", ("Day 1", "Day 2"), "day", [1, 2]),
+        ("week", ("1", "2"), "day", [7, 14]),
+        ("Week", ("2026-W01", "2026-W02"), "date", [pd.Timestamp(2025, 12, 29), pd.Timestamp(2026, 1, 5)]),
+        ("day", ("Mon", "Tue"), "segment", ["Mon", "Tue"]),
+    ],
+)
+def test_periods_that_are_not_dates(heading, cells, role, values):
+    rows = [f"{cell},{name},{n},1" for cell, n in zip(cells, (90, 60), strict=True) for name in "AB"]
+    assert typed("\n".join([f"{heading},variant,users,orders", *rows])).table[role].unique().tolist() == values
 
 
 def test_hours_are_kept_apart():

@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 """Reconstructions of each tool's export, beyond those among the worked cases."""
 
 import pytest
