@@ -40,7 +40,7 @@ def watch(table: pd.DataFrame, settings: Settings = UNSHRUNK) -> dict[str, float
         usual = usual | ((rows["p_beat_control"] >= 0.95).groupby(rows["experiment"], sort=False).any()).to_numpy()
         alarms.append((results.experiments["flags"].str.contains("srm|simpson")).mean())
         rows = rows[(rows["verdict"] != "too_early") & rows["estimate"].notna()]
-        true = rows["variant"].map(truth)
+        true = rows["variant"].map(truth).astype(float)
         inside = {
             "estimate": true.between(rows["estimate_lower"], rows["estimate_upper"]),
             "lift": (true / truth["control"] - 1)

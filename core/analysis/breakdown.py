@@ -21,7 +21,7 @@ def history(arms: pd.DataFrame, rows: pd.DataFrame, settings: Settings) -> pd.Da
         return pd.DataFrame(columns=[*NAMES, "date", "day", "added", "observed_that_day", *FIGURES])
     grid = spread_over(arms, rows, rows["time"].to_numpy())
     series = Groups(grid["arm"].to_numpy())
-    that_day = observed(grid.assign(model=arms.loc[grid["arm"], "model"].array))
+    that_day = observed(grid.assign(kind=arms.loc[grid["arm"], "kind"].to_numpy()))
     running = {name: series.cumsum(grid[name].to_numpy()) for name in SUMS}
     days = _compared(arms, grid.assign(added=grid["size"], observed_that_day=that_day, **running), settings)
     days["date"] = pd.to_datetime(days["key"].where(days["dated"]), unit="D")
@@ -60,5 +60,7 @@ def _compared(arms: pd.DataFrame, grid: pd.DataFrame, settings: Settings) -> pd.
     grid = grid.sort_values("cell", kind="stable", ignore_index=True)
     parts = arms.loc[grid["arm"]].reset_index(drop=True).assign(**grid)
     conversion = parts["model"] == "conversion"
-    parts.loc[conversion, "total"] = parts["total"].clip(0, parts["size"])  # undoing running totals can round
+    parts["total"] = parts["total"].mask(
+        conversion, parts["total"].clip(0, parts["size"])
+    )  # undoing running totals can round
     return with_odds(parts, settings, by="cell").rename(columns={"size": "sample_size"})

@@ -10,9 +10,9 @@ from scipy import special
 
 from ..inference.groups import Array, Groups
 from ..settings import Settings
-from .models import own_variance
+from .models import is_model, own_variance
 from .split import steady_visitors
-from .sums import spread_over, squares_about_mean
+from .sums import extended, spread_over, squares_about_mean
 
 WEEK = 7  # the fewest days from which a spread is taken
 UNDATED = {
@@ -34,119 +34,143 @@ UNDATED = {
 
 
 def with_days(arms: pd.DataFrame, rows: pd.DataFrame, settings: Settings) -> pd.DataFrame:
-    arms = arms.assign(steady_visitors=arms["visitors"], **UNDATED)
-    dated = rows["overall"] & rows["time"].notna()
-    if not dated.any():
-        return arms
-    grid = spread_over(arms, rows[dated], rows.loc[dated, "time"].to_numpy())
-    series = Groups(grid["arm"].to_numpy())
-    at = grid["arm"].to_numpy()[series.first]
-    own = arms.iloc[at]
-    with np.errstate(all="ignore"):  # a day without traffic or events carries no weight
-        found = _calendar(own, grid, series) | _comparison(own, grid, series, settings)
-        found["steady_visitors"], found["split_changed"] = steady_visitors(grid, series, settings)
-    for name, values in found.items():
-        column = arms[name].to_numpy(copy=True)
-        column[at] = values
-        arms[name] = column
-    return arms
+    columns = {name: np.full(len(arms), value) for name, value in UNDATED.items()}
+    columns["steady_visitors"] = arms["visitors"].to_numpy(copy=True)
+    if (dated := rows["overall"] & rows["time"].notna()).any():
+        grid = spread_over(arms, rows[dated], rows.loc[dated, "time"].to_numpy())
+        series = Groups(grid["arm"].to_numpy())
+        at = grid["arm"].to_numpy()[series.first]
+        with np.errstate(all="ignore"):  # a day without traffic or events carries no weight
+            days = Days(arms.iloc[at], grid, series)
+            drift, chi_square = days.drift(settings)
+            spread = days.spread(chi_square, settings)
+            by_day = days.stratified(np.fmax(spread["widening"], spread["daily_variance"]))
+            found = days.calendar() | drift | spread | by_day
+            found["steady_visitors"], found["split_changed"] = steady_visitors(grid, series, settings)
+        for name, values in found.items():
+            columns[name][at] = values
+    return extended(arms, **columns)
 
 
-def _calendar(arms: pd.DataFrame, grid: pd.DataFrame, series: Groups) -> dict[str, Array]:
-    time, size = grid["key"].to_numpy(), grid["size"].to_numpy()
-    last, cumulative = time[series.last], arms["cumulative"].to_numpy()
-    days = np.floor(last - time[series.first]) + 1
-    days = np.where(cumulative & ~arms["dated"], np.maximum(days, np.floor(last)), days)
-    days = np.where(cumulative & arms["dated"] & (series.sizes == 1), np.nan, days)  # one snapshot hides its age
-    recent = time > last[series.of] - WEEK
-    since = series.max(np.where(recent, np.nan, time))
-    return {"days": days, "last_time": last, "pace": series.sum(size * recent) / np.fmin(last - since, days)}
+class Days:
+    """Each arm's days, one a row of `grid`, beside its control's. The methods give one value an arm."""
 
+    def __init__(self, arms: pd.DataFrame, grid: pd.DataFrame, series: Groups) -> None:
+        self.arms, self.grid, self.series, self.metrics = arms, grid, series, Groups(arms["m"].to_numpy())
+        of, cell = series.of, grid["cell"].to_numpy()
+        is_control = arms["is_control"].to_numpy()[of]
+        control = np.empty(cell.max() + 1, int)
+        control[cell[is_control]] = np.flatnonzero(is_control)
+        control = self.control = control[cell]
+        n, y = self.size, self.total = grid["size"].to_numpy(), grid["total"].to_numpy()
+        # Visitors go on converting after their first day, so the steps of such running totals are not daily counts.
+        self.steps = arms["cumulative"].to_numpy() & is_model(arms, "conversion", "mean")
+        self.direction = np.where(is_model(arms, "wait"), -1, 1)  # more events in the same time is a shorter wait
+        self.own = own_variance(arms)
 
-def _comparison(arms: pd.DataFrame, grid: pd.DataFrame, series: Groups, settings: Settings) -> dict[str, Array]:
-    of, cell = series.of, grid["cell"].to_numpy()
-    is_control, metrics = arms["is_control"].to_numpy(), Groups(arms["m"].to_numpy())
-    conversion, mean, wait = (arms["model"].eq(name).to_numpy() for name in ("conversion", "mean", "wait"))
-    control = np.empty(cell.max() + 1, int)
-    control[cell[is_control[of]]] = np.flatnonzero(is_control[of])
-    control = control[cell]
+        usable = ~is_control & (n > 0) & (n[control] > 0)
+        weight = np.where(usable, n * n[control] / (n + n[control]), 0)
+        self.ours, self.theirs = (np.where(usable, weight * rate, 0) for rate in (y / n, (y / n)[control]))
+        self.weight, ours, theirs = series.sum(weight), series.sum(self.ours), series.sum(self.theirs)
+        self.difference = (ours - theirs) / self.weight
+        self.ratio = np.where((ours > 0) & (theirs > 0), ours / theirs, np.nan)
+        ratio = np.nan_to_num(self.ratio, nan=1)[of]  # without one, a steady difference stands in
+        residual = self.ours - ratio * self.theirs - weight * np.where(np.isnan(self.ratio), self.difference, 0)[of]
+        self.residual = np.where(usable, residual, 0)
 
-    n, y = grid["size"].to_numpy(), grid["total"].to_numpy()
-    usable = ~is_control[of] & (n > 0) & (n[control] > 0)
-    weight = np.where(usable, n * n[control] / (n + n[control]), 0)
-    ours, theirs = (np.where(usable, weight * rate, 0) for rate in (y / n, (y / n)[control]))
-    weights, our_total, their_total = series.sum(weight), series.sum(ours), series.sum(theirs)
-    positive = (our_total > 0) & (their_total > 0)  # otherwise a steady difference stands in for a steady ratio
-    ratio = np.where(positive, our_total / their_total, 1)[of]
-    residual = ours - ratio * theirs - weight * np.where(positive, 0, (our_total - their_total) / weights)[of]
+        base = (y + y[control]) / (ratio * n + n[control])
+        sides = (
+            self._unit_variance(ratio * base, np.arange(len(of))) / n,
+            self._unit_variance(base, control) / n[control],
+        )
+        self.our_noise, self.their_noise = (np.where(usable & (side > 0), weight**2 * side, 0) for side in sides)
+        self.noise = self.our_noise + ratio**2 * self.their_noise
+        self.freedom = np.maximum(series.sum(self.noise > 0) - 1, 0)
+        self.pairs = self._per_metric(self.freedom > 0)
 
-    # The variance of one visitor, or unit of exposure, on each side. It is 1 for a mean that came without an sd.
-    own = own_variance(arms)
-    unknown = np.isnan(own)
-    people = np.fmax(np.where(unknown, 1, own)[of], squares_about_mean(grid, arms["origin"].to_numpy()[of]) / n)
-    base = (y + y[control]) / (ratio * n + n[control])
-    unit_v, unit_c = (
-        np.where(mean[of], people[side], own[of][side] * rate * np.where(conversion[of], np.maximum(1 - rate, 0.01), 1))
-        for side, rate in ((slice(None), ratio * base), (control, base))
-    )
-    from_v, from_c = (
-        np.where(usable & (unit > 0), weight**2 * unit / size, 0) for unit, size in ((unit_v, n), (unit_c, n[control]))
-    )
-    noise = from_v + ratio**2 * from_c
-    standard = np.where(noise > 0, residual / np.sqrt(noise), 0)
-    chi_square, freedom = series.sum(standard**2), np.maximum(series.sum(noise > 0) - 1, 0)
+    def _unit_variance(self, rate: Array, rows: Array) -> Array:
+        """The variance of one visitor or unit of exposure on these rows. It is 1 for a mean that came without an sd."""
+        arms, of = self.arms, self.series.of
+        conversion, mean = is_model(arms, "conversion")[of], is_model(arms, "mean")[of]
+        own, overall = self.own[of][rows], (arms["total"] / arms["size"]).to_numpy()[of][rows]
+        variance = own * rate * np.where(conversion, np.maximum(1 - rate, 0.01), 1)
+        if mean.any():
+            that_day = (squares_about_mean(self.grid, arms["origin"].to_numpy()[of]) / self.size)[rows]
+            variance = np.where(
+                mean, np.fmax(np.nan_to_num(own, nan=1), np.where(self.steps[of], 0, that_day)), variance
+            )
+        with_latecomers = np.where(mean, own * np.fmax(rate / overall, 1), np.abs(rate)) + (rate - overall) ** 2
+        return np.where(self.steps[of] & (rate > overall) & (own > 0), with_latecomers, variance)
 
-    # Drift: the cut between early and late days that explains most, against the scatter that is left.
-    pairs = metrics.sum(freedom > 0)[metrics.of]
-    before = series.cumsum(noise) / series.sum(noise)[of]
-    explained = series.cumsum(np.nan_to_num(residual)) ** 2 / (series.sum(noise)[of] * before * (1 - before))
-    cut = series.argmax(np.where((before > 0.05) & (before < 0.95), explained, 0))
-    steps = np.where(of == np.roll(of, 1), standard - np.roll(standard, 1), 0)
-    scatter = np.minimum((chi_square - explained[cut]) / (freedom - 1), series.sum(steps**2) / (2 * freedom))
-    scatter = np.maximum(scatter, np.where(unknown, 0, 1))
-    tries = np.minimum(freedom, 8) * pairs
-    shifted = (freedom >= 3) & (special.fdtrc(1, freedom - 1, explained[cut] / scatter) * tries < settings.drift_p)
-    early_ours, early_theirs = series.cumsum(ours)[cut], series.cumsum(theirs)[cut]
-    direction = np.where(wait, -1, 1)  # more events in the same time is a shorter wait
-    early = (early_ours / early_theirs) ** direction - 1
-    late = ((our_total - early_ours) / (their_total - early_theirs)) ** direction - 1
+    def _per_metric(self, values: Array) -> Array:
+        return self.metrics.sum(values)[self.metrics.of]
 
-    # Spread: the pairs share their control, so they count for fewer degrees of freedom than they have.
-    all_freedom = metrics.sum(freedom)[metrics.of]
-    excess = metrics.sum(np.where(shifted, scatter * freedom, chi_square))[metrics.of] / all_freedom
-    overlap = metrics.sum(np.nan_to_num(series.sum(ratio**2 * from_c) / series.sum(noise)) ** 2)[metrics.of] / pairs
-    all_freedom = all_freedom / (1 + (pairs - 1) * overlap)
-    week = (metrics.max(freedom) >= WEEK - 1)[metrics.of]
-    p = np.where(
-        week & ~unknown & ~_maturing(arms, grid, series, metrics), special.chdtrc(all_freedom, excess * all_freedom), 1
-    )
-    widened = p < settings.spread_p
-    suspected = ~conversion & ~mean & ~(arms["scatter"].to_numpy() > 0) & (p < settings.spread_doubt_p)
-    unsure = (special.stdtrit(all_freedom, settings.bar) / special.ndtri(settings.bar)) ** 2
+    def calendar(self) -> dict[str, Array]:
+        series, time = self.series, self.grid["key"].to_numpy()
+        last, cumulative, dated = time[series.last], self.arms["cumulative"].to_numpy(), self.arms["dated"].to_numpy()
+        days = np.floor(last - time[series.first]) + 1
+        days = np.where(cumulative & ~dated, np.maximum(days, np.floor(last)), days)
+        days = np.where(cumulative & dated & (series.sizes == 1), np.nan, days)  # one snapshot hides its age
+        recent = time > last[series.of] - WEEK
+        since = series.max(np.where(recent, np.nan, time))
+        return {"days": days, "last_time": last, "pace": series.sum(self.size * recent) / np.fmin(last - since, days)}
 
-    scale = np.where(unknown | widened, excess, 1)
-    by_day = (our_total - their_total) / weights
-    error = np.sqrt(series.sum(from_v + from_c) * scale) / weights
-    pooled = series.sum(y) / series.sum(n) - series.sum(y[control]) / series.sum(n[control])
-    return {
-        "widening": np.where(widened, excess, 1),
-        "doubt": np.select([widened, suspected], [unsure, excess * unsure], 1),
-        "daily_variance": np.where(unknown & week, excess, np.nan),
-        "daily_freedom": all_freedom,
-        "by_day_lift": np.where(positive, (our_total / their_total) ** direction - 1, np.nan),
-        "by_day_score": arms["sign"].to_numpy() * direction * by_day / error,
-        "by_day_gap": np.abs(pooled - by_day) / error,
-        "drift": shifted & positive & (np.abs(late - early) > np.maximum(np.abs(early), np.abs(late)) / 2),
-        "early_lift": early,
-        "late_lift": late,
-    }
+    def drift(self, settings: Settings) -> tuple[dict[str, Array], Array]:
+        """Test the cut between early and late days that explains most. Also gives the χ² that a real shift leaves."""
+        series, of, freedom = self.series, self.series.of, self.freedom
+        standard = np.where(self.noise > 0, self.residual / np.sqrt(self.noise), 0)
+        chi_square, noise = series.sum(standard**2), series.sum(self.noise)[of]
+        before = series.cumsum(self.noise) / noise
+        explained = series.cumsum(self.residual) ** 2 / (noise * before * (1 - before))
+        explained = np.where((before > 0.05) & (before < 0.95), explained, 0)
+        cut = series.argmax(explained)
+        # The scatter left by the cut suits a sudden shift, and that between neighbouring days a gradual one.
+        jumps = np.where(of == np.roll(of, 1), standard - np.roll(standard, 1), 0)
+        scatter = np.minimum((chi_square - explained[cut]) / (freedom - 1), series.sum(jumps**2) / (2 * freedom))
+        scatter = np.maximum(scatter, np.where(np.isnan(self.own), 0, 1))
+        p = special.fdtrc(1, freedom - 1, explained[cut] / scatter) * np.minimum(freedom, 8) * self.pairs
+        shifted = (freedom >= 3) & (p < settings.drift_p)
 
+        ours, theirs = series.cumsum(self.ours), series.cumsum(self.theirs)
+        early = (ours[cut] / theirs[cut]) ** self.direction - 1
+        late = ((ours[series.last] - ours[cut]) / (theirs[series.last] - theirs[cut])) ** self.direction - 1
+        large = np.abs(late - early) > np.maximum(np.abs(early), np.abs(late)) / 2
+        found = {"drift": shifted & large & (self.ratio > 0), "early_lift": early, "late_lift": late}
+        return found, np.where(shifted, scatter * freedom, chi_square)
 
-def _maturing(arms: pd.DataFrame, grid: pd.DataFrame, series: Groups, metrics: Groups) -> Array:
-    """Running totals in which earlier visitors go on converting, so that their daily steps are no daily counts."""
-    size, total = series.cumsum(grid["size"].to_numpy()), series.cumsum(grid["total"].to_numpy())
-    early = series.argmax((size >= size[series.last][series.of] / 4).astype(float))
-    then, now = (metrics.sum(total[at]) / metrics.sum(size[at]) for at in (early, series.last))
-    shrinking = metrics.any(series.any(grid["size"].to_numpy() < 0))
-    per_visitor = arms["model"].isin(["conversion", "mean"]).to_numpy()
-    return arms["cumulative"].to_numpy() & per_visitor & ((now > 1.05 * then) | shrinking)[metrics.of]
+    def spread(self, chi_square: Array, settings: Settings) -> dict[str, Array]:
+        """How much more the daily differences of a metric swing than its model allows."""
+        arms, unknown = self.arms, np.isnan(self.own)
+        excess = self._per_metric(chi_square) / self._per_metric(self.freedom)
+        # The pairs share their control, so they count for fewer degrees of freedom than they have.
+        overlap = self._per_metric(
+            np.nan_to_num(1 - self.series.sum(self.our_noise) / self.series.sum(self.noise)) ** 2
+        )
+        freedom = self._per_metric(self.freedom) / (1 + (self.pairs - 1) * overlap / self.pairs)
+        week = (self.metrics.max(self.freedom) >= WEEK - 1)[self.metrics.of]
+        p = np.where(week & ~unknown & ~self.steps, special.chdtrc(freedom, excess * freedom), 1)
+        widened = p < settings.spread_p
+        suspected = is_model(arms, "rate", "wait") & ~(arms["scatter"].to_numpy() > 0) & (p < settings.spread_doubt_p)
+        unsure = (special.stdtrit(freedom, settings.bar) / special.ndtri(settings.bar)) ** 2
+        return {
+            "widening": np.where(widened, excess, 1),
+            "doubt": np.select([widened, suspected], [unsure, excess * unsure], 1),
+            "daily_variance": np.where(unknown & week, excess, np.nan),
+            "daily_freedom": freedom,
+        }
+
+    def stratified(self, widening: Array) -> dict[str, Array]:
+        """The comparison made within each day, which a changing split cannot bias."""
+        series = self.series
+        ours, theirs = series.sum(self.size), series.sum(self.size[self.control])
+        pooled = series.sum(self.total) / ours - series.sum(self.total[self.control]) / theirs
+        error = np.sqrt(series.sum(self.our_noise + self.their_noise) * widening) / self.weight
+        # Steps of running totals are too rough to overrule the totals unless the split moved by some points.
+        moved = 1 - self.weight / (ours * theirs / (ours + theirs)) > np.where(self.steps, 0.002, 0)
+        return {
+            "by_day_lift": self.ratio**self.direction - 1,
+            "by_day_score": np.where(
+                moved, self.arms["sign"].to_numpy() * self.direction * self.difference / error, np.nan
+            ),
+            "by_day_gap": np.abs(pooled - self.difference) / error,
+        }

@@ -12,7 +12,7 @@ from ..counts import conform
 from ..inference.groups import Groups
 from ..settings import Settings
 from ..wording import lift, plural, quoted
-from .models import own_variance
+from .models import is_model, own_variance
 from .verdicts import LACKS
 
 # code: (title, whether it blocks a verdict, what to do)
@@ -150,7 +150,7 @@ def _of_arms(arms: pd.DataFrame, settings: Settings) -> Iterator[Finding]:
         share = (arms["largest"] - arms["observed"]).to_numpy() ** 2 / (own_variance(arms) * (size - 1))
     yield (
         "outlier",
-        showing(arms["model"].eq("mean").to_numpy() & (size >= 100) & (share > settings.outlier_share)),
+        showing(is_model(arms, "mean") & (size >= 100) & (share > settings.outlier_share)),
         lambda arm: (
             f"One person in {on(arm)} has {wording.count(arm.largest)}, against an average of "
             f"{wording.number(arm.observed)}, and causes {min(share[arm.Index], 0.99):.0%} of the spread."

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from ..counts import MODELS
 from ..inference.families import Beta, Gamma, StudentT, Wait
 from ..inference.groups import Array
 from ..inference.posterior import Posterior
@@ -12,12 +13,16 @@ from ..settings import Settings
 from .sums import squares_about_mean
 
 
+def is_model(arms: pd.DataFrame, *names: str) -> Array:
+    return np.array([model in names for model in MODELS])[arms["kind"].to_numpy()]
+
+
 def with_priors(arms: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     """Fill `prior_alpha` and `prior_beta` from the settings where a row has none, and mark those that cannot apply.
 
     For a mean they hold the strength and the typical value, and only the settings can give them.
     """
-    conversion, wait, mean = (arms["model"].eq(name).to_numpy() for name in ("conversion", "wait", "mean"))
+    conversion, wait, mean = (is_model(arms, name) for name in ("conversion", "wait", "mean"))
     typical, strength = np.full((2, len(arms)), np.nan)
     for metric, prior in settings.priors.items():
         named = arms["metric"].eq(metric).to_numpy()
@@ -40,7 +45,7 @@ def with_priors(arms: pd.DataFrame, settings: Settings) -> pd.DataFrame:
 def observed(arms: pd.DataFrame) -> Array:
     """The raw rate, wait or mean."""
     size, total = arms["size"].to_numpy(), arms["total"].to_numpy()
-    top, bottom = np.where(arms["model"] == "wait", (size, total), (total, size))
+    top, bottom = np.where(is_model(arms, "wait"), (size, total), (total, size))
     return top / np.where((bottom > 0) & (size > 0), bottom, np.nan)
 
 
@@ -49,7 +54,7 @@ def own_variance(arms: pd.DataFrame) -> Array:
     size, total = arms["size"].to_numpy(), arms["total"].to_numpy()
     between_people = squares_about_mean(arms, arms["origin"].to_numpy()) / np.where(size > 1, size - 1, np.nan)
     excess = np.fmax(arms["scatter"].to_numpy() / np.where(total > 0, total, np.nan), 1)
-    return np.where(arms["model"] == "mean", between_people, excess)
+    return np.where(is_model(arms, "mean"), between_people, excess)
 
 
 def variance(arms: pd.DataFrame) -> Array:
@@ -62,8 +67,10 @@ def posteriors(arms: pd.DataFrame) -> Iterator[tuple[Array, Posterior]]:
     """For each model: the rows whose arms have a posterior, and those posteriors."""
     size, total, spread = arms["size"].to_numpy(), arms["total"].to_numpy(), variance(arms)
     alpha, beta = arms["prior_alpha"].to_numpy(), arms["prior_beta"].to_numpy()
-    for model in arms["model"].unique():
-        at = np.flatnonzero(arms["model"].eq(model).to_numpy() & (size > 0) & (spread > 0))
+    for model in MODELS:
+        at = np.flatnonzero(is_model(arms, model) & (size > 0) & (spread > 0))
+        if not len(at):
+            continue
         n, y, excess = size[at], total[at], spread[at]
         if model == "mean":
             strength, typical = np.nan_to_num(alpha[at]), np.nan_to_num(beta[at])

@@ -9,6 +9,7 @@ from ..inference.posterior import Posterior
 from ..inference.ratio import ratio_quantiles
 from ..settings import Settings
 from .models import observed, posteriors
+from .sums import extended
 
 ESTIMATES = ["estimate", "estimate_lower", "estimate_upper", "estimate_variance"]
 LIFTS = ["lift", "lift_lower", "lift_upper"]
@@ -25,8 +26,6 @@ def with_odds(arms: pd.DataFrame, settings: Settings, by: str = "m") -> pd.DataF
     with_traffic = everyone.sum(arms["size"].to_numpy() > 0)[everyone.of]
     few = np.zeros(len(arms), bool)
     for at, posterior in posteriors(arms):
-        if not len(at):
-            continue
         estimates = posterior.mean, *posterior.interval(settings.interval), posterior.variance
         for name, values in zip(ESTIMATES, estimates, strict=True):
             out[name][at] = values
@@ -47,7 +46,7 @@ def with_odds(arms: pd.DataFrame, settings: Settings, by: str = "m") -> pd.DataF
             for name, values in zip(AGAINST_CONTROL, _against_control(pairs, sign[rows], known, settings), strict=True):
                 out[name][rows] = values
             few[rows] = posterior.positive & (arms["total"].to_numpy()[at[control[variant]]] < FEW_CONVERSIONS)
-    return arms.assign(observed=observed(arms), few_in_control=few, **out)
+    return extended(arms, observed=observed(arms), few_in_control=few, **out)
 
 
 def _against_control(pairs: Posterior, sign: Array, beats: Array, settings: Settings) -> list[Array]:

@@ -1,6 +1,6 @@
 """How long a test of a conversion rate will take, by simulating it under the verdict rule with a look every day.
 
-Posteriors are taken as normal on the log scale, which is what makes thousands of runs quick.
+Normal approximations stand in for the exact odds, which is what makes thousands of runs quick.
 """
 
 from collections.abc import Callable
@@ -97,13 +97,11 @@ class Plan:
         return pd.DataFrame({"day": every_day, "ship": ship, "stop": stop, "decision": ship + stop})
 
     def _verdicts(self, conversions: Array, visitors: int, sign: int, day: int) -> Array:
-        hits, misses = conversions + 0.5, visitors - conversions + 0.5
-
-        def against_control(means: Array, variances: Array) -> tuple[Array, Array]:
-            return (means[:, 1:] - means[:, :1]).ravel(), np.sqrt(variances[:, 1:] + variances[:, :1]).ravel()
-
-        score = sign * np.divide(*against_control(np.log(hits / misses), 1 / hits + 1 / misses))
-        log_lift, error = against_control(np.log(hits), 1 / hits - 1 / (visitors + 1.5))
+        hits = conversions + 0.5
+        ours, theirs = hits[:, 1:], hits[:, :1]
+        both = ours + theirs
+        score = (sign * (ours - theirs) / np.sqrt(both * (1 - both / (2 * visitors + 2)))).ravel()
+        log_lift, error = np.log(ours / theirs).ravel(), np.sqrt(1 / ours + 1 / theirs - 2 / (visitors + 1.5)).ravel()
         bar, reach = special.ndtri([bar_for(self.variants, self.settings), 1 - self.settings.futility])
         gain_low, gain_high = (sign * np.expm1(log_lift + side * sign * reach * error) for side in (-1, 1))
         seen = Evidence(score >= bar, score <= -bar, sign * log_lift, gain_low, gain_high)

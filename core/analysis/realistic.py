@@ -6,7 +6,7 @@ import pandas as pd
 from ..inference.groups import Array, Groups
 from ..inference.shrinkage import Spread
 from ..settings import Settings
-from .models import variance
+from .models import is_model, variance
 from .sums import control_rows
 
 COLUMNS = ["realistic_lift", "realistic_lower", "realistic_upper", "p_no_better"]
@@ -19,12 +19,16 @@ def realistic_lifts(
     """The columns above for each arm, and the fitted spread of true lifts for each metric that has one."""
     out = {name: np.full(len(arms), np.nan) for name in COLUMNS}
     metrics, live = Groups(arms["m"].to_numpy()), arms["size"].to_numpy() > 0
-    logs, noise = _log_values(arms, metrics)
+    levels, noise = _levels(arms, metrics)
     usable = (
-        healthy & live & (arms["lacks"].to_numpy() == 0) & metrics.all(~live | np.isfinite(logs + noise))[metrics.of]
+        healthy
+        & live
+        & (arms["lacks"].to_numpy() == 0)
+        & metrics.all(~live | (np.isfinite(levels) & np.isfinite(noise)))[metrics.of]
     )
     is_control, primary = arms["is_control"].to_numpy(), arms["primary"].to_numpy()
     control, sign = control_rows(arms, metrics), arms["sign"].to_numpy()
+    wait = is_model(arms, "wait")
 
     code, names = pd.factorize(arms["metric"])
     enough = np.bincount(code, usable & is_control) >= settings.min_portfolio
@@ -36,28 +40,28 @@ def realistic_lifts(
 
     spreads = {}
     for name, (teachers, pupils) in pools.items():
-        spreads[name] = Spread.fit(logs[teachers], noise[teachers], Groups(metrics.of[teachers]))
+        spreads[name] = Spread.fit(levels[teachers], noise[teachers], Groups(metrics.of[teachers]))
         at = np.flatnonzero(pupils)
         variant = np.flatnonzero(~is_control[at])
         rows = at[variant]
-        gains = spreads[name].shrink(
-            (sign * logs)[at], noise[at], Groups(metrics.of[at]), variant, np.searchsorted(at, control[rows])
+        logs = spreads[name].shrink(
+            levels[at], noise[at], Groups(metrics.of[at]), variant, np.searchsorted(at, control[rows])
         )
-        ends = sign[rows] * [gains.quantile((1 + side * settings.interval) / 2) for side in (-1, 1)]
-        lifts = np.expm1([sign[rows] * gains.mean, np.minimum(*ends), np.maximum(*ends)])
-        for column, values in zip(COLUMNS, [*lifts, gains.cdf(0)], strict=True):
+        logs = logs.times(np.where(wait[rows], -1, 1))  # levels are of events, and more of them is a shorter wait
+        ends = [logs.quantile((1 + side * settings.interval) / 2) for side in (-1, 1)]
+        for column, values in zip(COLUMNS, [*np.expm1([logs.mean, *ends]), logs.times(sign[rows]).cdf(0)], strict=True):
             out[column][rows] = values
     return out, spreads
 
 
-def _log_values(arms: pd.DataFrame, metrics: Groups) -> tuple[Array, Array]:
-    """Each arm's log rate, and its noise variance at the pooled rate, so that a lucky arm does not look surer."""
+def _levels(arms: pd.DataFrame, metrics: Groups) -> tuple[Array, Array]:
+    """Each arm's level, as `shrinkage` defines it, and its noise variance."""
     size, total = arms["size"].to_numpy(), arms["total"].to_numpy()
-    conversion, mean, wait = (arms["model"].eq(name).to_numpy() for name in ("conversion", "mean", "wait"))
+    conversion, mean = (is_model(arms, name) for name in ("conversion", "mean"))
     with np.errstate(all="ignore"):
         pooled = (metrics.sum(total) / metrics.sum(size))[metrics.of]
         spread = variance(arms)
         spread = np.where(mean, (metrics.sum(np.nan_to_num(spread * size)) / metrics.sum(size))[metrics.of], spread)
         noise = spread / (size * pooled) * np.select([conversion, mean], [1 - pooled, 1 / pooled], 1)
-        logs = np.log((total + np.where(mean, 0, 0.5)) / (size + np.where(mean, 0, 0.5 / pooled)))
-    return np.where(wait, -logs, logs), np.where(noise > 0, noise, np.nan)
+        levels = 2 * np.sqrt((total + np.where(mean, 0, 0.375)) / (size * pooled + np.where(mean, 0, 0.375)))
+    return np.where((levels > 0) & (pooled > 0), levels, np.nan), np.where(noise > 0, noise, np.nan)

@@ -19,7 +19,7 @@ from .health import run_checks
 from .models import posteriors, with_priors
 from .odds import ESTIMATES, LIFTS, with_odds
 from .split import traffic
-from .sums import tabulate
+from .sums import extended, tabulate
 from .verdicts import judge, with_calls
 
 VARIANTS = ["experiment", "metric", "variant", "is_control", "sample_size", "observed", *ESTIMATES, "p_best"]
@@ -100,10 +100,11 @@ def analyze(counts: Counts | pd.DataFrame, settings: Settings | None = None) -> 
     broken = np.bincount(checks["e"], checks["blocks"], e[-1] + 1) > 0
     verdict, chosen, failed = judge(arms, broken, settings)
     shrunk, spreads = realistic.realistic_lifts(arms, ~broken[e], settings)
-    arms = arms.assign(**shrunk)
+    arms = extended(arms, **shrunk)
     experiments = summary.summarise(arms, checks, verdict, chosen, failed, settings)
 
-    variants = arms.assign(
+    variants = extended(
+        arms,
         sample_size=arms["size"],
         goal=pd.array(["higher", "lower"], "str").take((arms["sign"] < 0).to_numpy(int)),
         role=pd.array(["secondary", "guardrail", "primary"], "str").take(

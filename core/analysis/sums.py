@@ -2,6 +2,7 @@
 
 An arm is one variant of one metric of one experiment. The arms table is sorted, and numbers its experiments `e`,
 each experiment's metrics `m` and each experiment's variants `v`, all counted across the whole portfolio.
+`kind` numbers its model.
 """
 
 import numpy as np
@@ -32,6 +33,8 @@ def tabulate(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
     row = np.empty(arm.max() + 1, int)
     row[arm] = np.arange(len(arm))
+    codes, models = pd.factorize(table["model"])
+    kind = pd.Index(MODELS).get_indexer(models)[codes]
     is_control, assumed = choose_controls(table)
     arms = pd.DataFrame(
         {name: table[name].array.take(row) for name in ("experiment", "metric", "variant", "model", "cumulative")}
@@ -47,21 +50,28 @@ def tabulate(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
         copy=False,
     )
     lower = (arms["goal"] == "lower") | (arms["goal"].isna() & (arms["model"] == "wait"))
+    arms["kind"] = kind[row]
     arms["sign"] = np.where(lower, -1.0, 1.0)
 
     whole = table["segment"].isna().to_numpy()
     rows = pd.DataFrame(
         {"arm": arm, "time": time, "segment": table["segment"], "overall": whole | (np.bincount(m, whole) == 0)[m]}
-        | _sums(table, arms["origin"].to_numpy()[arm]),
+        | _sums(table, kind, arms["origin"].to_numpy()[arm]),
         copy=False,
     )
     if (running := table["cumulative"]).any():
         series = rows[running].sort_values("time", kind="stable").groupby(["arm", "segment"], dropna=False)[SUMS]
-        rows.loc[running, SUMS] -= series.shift(fill_value=0.0)
+        rows[SUMS] = rows[SUMS] - series.shift(fill_value=0.0).reindex(rows.index, fill_value=0.0)
     overall = rows if whole.all() else rows[rows["overall"]]
     largest = np.full(len(arms), np.nan)
     np.fmax.at(largest, arm, table["largest"].to_numpy())
-    return arms.assign(largest=largest, **add_up(overall, overall["arm"].to_numpy(), len(arms))), rows
+    return extended(arms, largest=largest, **add_up(overall, overall["arm"].to_numpy(), len(arms))), rows
+
+
+def extended(table: pd.DataFrame, **columns: object) -> pd.DataFrame:
+    """`table.assign`, without its cost for each column."""
+    kept = table.drop(columns=[name for name in columns if name in table])
+    return pd.concat([kept, pd.DataFrame(columns, table.index, copy=False)], axis=1)
 
 
 def add_up(rows: pd.DataFrame, into: Array, length: int) -> dict[str, Array]:
@@ -104,8 +114,8 @@ def _within(experiment: Array, names: pd.Series) -> Array:
     return rank[seen]
 
 
-def _sums(table: pd.DataFrame, origin: Array) -> dict[str, Array]:
-    model = {name: (table["model"] == name).to_numpy() for name in MODELS}
+def _sums(table: pd.DataFrame, kind: Array, origin: Array) -> dict[str, Array]:
+    model = {name: kind == number for number, name in enumerate(MODELS)}
     size, outcome = (np.select(list(model.values()), [table[pair[i]] for pair in MODELS.values()]) for i in (0, 1))
     visitors, variance = table["visitors"].to_numpy(), table["sd"].to_numpy() ** 2
     outcome = np.where(size > 0, outcome, np.nan_to_num(outcome))

@@ -9,8 +9,8 @@ from scipy import special
 from ..inference.groups import Array, Groups
 from ..settings import Settings
 from ..wording import VERDICTS
-from .models import variance
-from .sums import control_rows
+from .models import is_model, variance
+from .sums import control_rows, extended
 
 CODES = np.array(list(VERDICTS))
 SHIP, CHECK_DATA, KEEP_CONTROL, NO_DIFFERENCE, KEEP_RUNNING, TOO_EARLY, INCONCLUSIVE = range(len(CODES))
@@ -64,7 +64,7 @@ def with_calls(arms: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     metrics = Groups(arms["m"].to_numpy())
     control = control_rows(arms, metrics)
     size, seen, spread = arms["size"].to_numpy(), arms["observed"].to_numpy(), variance(arms)
-    live, mean = size > 0, arms["model"].eq("mean").to_numpy()
+    live, mean = size > 0, is_model(arms, "mean")
     total = np.where(mean, np.inf, arms["total"])
     fewest = metrics.min(np.where(live | arms["is_control"], arms["visitors"], np.nan))
     few_events, few_visitors = too_little(metrics.sum(total), fewest, settings)
@@ -87,9 +87,10 @@ def with_calls(arms: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     score, beats = arms["score"].to_numpy(), arms["p_beat_control"].to_numpy()
     firm = (doubt <= 1) | (np.abs(score) >= special.ndtri(bar)[metrics.of] * np.sqrt(doubt))
     with np.errstate(all="ignore"):  # a flat prior alone can favour a tiny arm, so the counts must point the same way
-        rate = arms["total"].to_numpy() / size * np.where(arms["model"] == "wait", -1, 1) * arms["sign"].to_numpy()
+        rate = arms["total"].to_numpy() / size * np.where(is_model(arms, "wait"), -1, 1) * arms["sign"].to_numpy()
     bar = bar[metrics.of]
-    return arms.assign(
+    return extended(
+        arms,
         **_roles(arms, metrics, lacks == 1, settings),
         lacks=lacks,
         bar=bar,
@@ -110,7 +111,7 @@ def _roles(arms: pd.DataFrame, metrics: Groups, no_spread: Array, settings: Sett
         + 32 * arms["role"].eq("primary").to_numpy()
         + 8 * ~guardrail
         + 4 * arms["role"].isna().to_numpy()
-        + 2 * arms["model"].eq("conversion").to_numpy()
+        + 2 * is_model(arms, "conversion")
         + ~no_spread
     )
     first = experiments.argmax(claim.astype(float))[experiments.of]

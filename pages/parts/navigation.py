@@ -17,8 +17,10 @@ SCREENS = {
 
 
 def navigation() -> st.Page:
-    """Draw the menu and return the screen that the address names."""
+    """Set up the page, draw the menu and return the screen that the address names."""
     st.session_state["navigated"] = True
+    st.set_page_config(page_title="Betaboard", page_icon=ICON, layout="wide")
+    st.logo(ICON, size="large")
     screens = [
         st.Page(f"pages/{name}.py", title=name.title(), icon=f":material/{icon}:", help=purpose)
         for name, (icon, purpose) in SCREENS.items()

@@ -1,7 +1,7 @@
 """Reports to download, and a summary to paste."""
 
-from collections.abc import Callable
 from codecs import BOM_UTF8
+from collections.abc import Callable
 
 import streamlit as st
 

@@ -10,9 +10,8 @@ import streamlit as st
 from core import Counts, Results, Settings, analyze, read, tables
 from core.reading import combine
 from pages.parts.address import publish
-from pages.parts.shared import DATA, confirm_split, shared
+from pages.parts.shared import DATA, confirm_split, shared, unsaved
 from pages.parts.text import inert
-from pages.parts.uploads import uploaded
 
 SETTINGS = [setting.name for setting in fields(Settings)]
 
@@ -77,7 +76,7 @@ def publish_settings() -> None:
 
 def board() -> Board:
     """Shared data under the default settings is analysed once for everyone; anything else, once for this visitor."""
-    common, own, plans = shared(), uploaded(), confirmed_splits()
+    common, own, plans = shared(), unsaved(), confirmed_splits()
     is_sample = common.table.empty and own.table.empty
     common = _sample() if is_sample else common
     plans = plans[plans["is_sample"] == is_sample]
