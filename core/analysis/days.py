@@ -134,6 +134,8 @@ class Days:
         ours, theirs = series.cumsum(self.ours), series.cumsum(self.theirs)
         early = (ours[cut] / theirs[cut]) ** self.direction - 1
         late = ((ours[series.last] - ours[cut]) / (theirs[series.last] - theirs[cut])) ** self.direction - 1
+        whole = series.sum(self.total) / series.sum(self.size)
+        late = np.where(self.steps, whole / whole[of[self.control[series.first]]] - 1, late)
         large = np.abs(late - early) > np.maximum(np.abs(early), np.abs(late)) / 2
         found = {"drift": shifted & large & (self.ratio > 0), "early_lift": early, "late_lift": late}
         return found, np.where(shifted, scatter * freedom, chi_square)
@@ -165,12 +167,10 @@ class Days:
         ours, theirs = series.sum(self.size), series.sum(self.size[self.control])
         pooled = series.sum(self.total) / ours - series.sum(self.total[self.control]) / theirs
         error = np.sqrt(series.sum(self.our_noise + self.their_noise) * widening) / self.weight
-        # Steps of running totals are too rough to overrule the totals unless the split moved by some points.
-        moved = 1 - self.weight / (ours * theirs / (ours + theirs)) > np.where(self.steps, 0.002, 0)
+        gap, score = np.abs(pooled - self.difference) / error, self.direction * self.difference / error
+        score[self.steps & (gap < 2)] = np.nan  # steps are too rough to overrule the totals by a little
         return {
             "by_day_lift": self.ratio**self.direction - 1,
-            "by_day_score": np.where(
-                moved, self.arms["sign"].to_numpy() * self.direction * self.difference / error, np.nan
-            ),
-            "by_day_gap": np.abs(pooled - self.difference) / error,
+            "by_day_score": self.arms["sign"].to_numpy() * score,
+            "by_day_gap": gap,
         }
