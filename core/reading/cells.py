@@ -9,6 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .problems import Problem
+
 # White space, and the invisible characters that exports leave round a cell.
 PADDING = " \t\r\n\v\f\0\x1a\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
 
@@ -191,6 +193,10 @@ class Table:
         return Table(
             columns, self.file[rows], self.lines[rows], self.overflow[rows], self.separator, origins, self.funnel
         )
+
+    def problem(self, row: int | np.integer, column: str, problem: str, fix: str) -> Problem:
+        """One that costs no experiment."""
+        return Problem(self.file.at(row), int(self.lines[row]), column, None, problem, fix)
 
     def without(self, rows: np.ndarray) -> "Table":
         return self.take(~rows) if rows.any() else self

@@ -109,10 +109,6 @@ def draft(piece: Piece, corrections: Corrections) -> Audit:
     return audit
 
 
-def _problem(table: Table, row: int, column: str, problem: str, fix: str) -> Problem:
-    return Problem(table.file.at(row), int(table.lines[row]), column, None, problem, fix)
-
-
 def _groups(piece: Piece, corrections: Corrections, notes: list[str], problems: list[Problem]) -> Groups:
     table, roles = piece.table, piece.roles
     names = names_of(table, roles)
@@ -172,7 +168,7 @@ def _assigned(
         notes.append(f"{counted(total.sum(), 'total row')} ignored.")
     if (lost := outside & ~total).any():
         problem = f"{counted(people[lost].sum(), 'row has', 'rows have')} no variant, and cannot be counted."
-        problems.append(_problem(table, rows[lost][0], column, problem, "Fill in the variant if they took part."))
+        problems.append(table.problem(rows[lost][0], column, problem, "Fill in the variant if they took part."))
     if (outside | total).all():
         raise Refusal("No row names a variant.", "Check the variant column.", column=column)
     return ~(outside | total)
@@ -188,7 +184,7 @@ def _repeats(piece: Piece, groups: Groups, notes: list[str], problems: list[Prob
         notes.append(f"Several rows count as one for {who}: any yes is a yes, and amounts are added up.")
     if again.crossers:
         problem = f"{counted(again.crossers, 'person was', 'people were')} seen in more than one variant, and left out."
-        problems.append(_problem(table, again.rows[again.crosses][0], user, problem, "Check how people are assigned."))
+        problems.append(table.problem(again.rows[again.crosses][0], user, problem, "Check how people are assigned."))
     return again
 
 

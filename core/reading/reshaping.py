@@ -8,17 +8,14 @@ import pandas as pd
 
 from .cells import Column, Table, firsts, group, repeats, unique_names
 from .numbers import digits, numeric, truth
-from .problems import MAX_COLUMNS, MAX_COUNTS, MAX_VARIANTS, limit
-from .words import AMOUNTS, SIZE_ROLES, SIZES, TOTAL, meaning, normal
-
-CONTROL_TAGS = ("c", "ctrl", "ctl", "control", "baseline", "original")
-SIZE_WORDS = re.compile(rf"(?:(?:total|unique|num|number of|sum of) )?(?:{'|'.join(SIZES)}|count|exposure|total time)")
-SHORT_TAGS = {"c": "control", "ctrl": "control", "ctl": "control", "t": "treatment"}
+from .problems import MAX_COLUMNS, MAX_COUNTS, limit
+from .wide import side_by_side
+from .words import AMOUNTS, SIZE_ROLES, TOTAL, meaning, normal
 
 
 def reshape(table: Table) -> tuple[Table, list[str]]:
     for shape, note in (
-        (_side_by_side, "Variants are side by side, each with its own columns."),
+        (side_by_side, "Variants are side by side, each with its own columns."),
         (_turned, "Variants are in columns, and amounts in rows."),
         (_listed, "Each amount is on a row of its own."),
         (_tallied, "Each variant has one row for those who converted and one for the rest."),
@@ -31,100 +28,6 @@ def reshape(table: Table) -> tuple[Table, list[str]]:
 
 def _with_role(table: Table, *roles: str) -> list[str]:
     return [name for name in table.columns if meaning(name).role in roles]
-
-
-def _tags(table: Table) -> dict[str, dict[str, str]]:
-    """For each variant's prefix or suffix, its columns by what is left of their names."""
-    words = {name: normal(name) for name in table.columns}
-    tags = []
-    for text in words.values():
-        parts = text.split()
-        cuts = [(" ".join(parts[:cut]), " ".join(parts[cut:])) for cut in range(1, len(parts))]
-        fits = [tag for pair in cuts for tag, size in (pair, pair[::-1]) if SIZE_WORDS.fullmatch(size)]
-        tags += [min(fits, key=len)] if fits else []
-    found: dict[str, dict[str, str]] = {tag: {} for tag in tags[: 2 * MAX_VARIANTS]}
-    longest_first = sorted(found, key=len, reverse=True)
-    for name, text in words.items():
-        stems = (
-            (tag, text.removeprefix(f"{tag} ") if text.startswith(f"{tag} ") else text.removesuffix(f" {tag}"))
-            for tag in longest_first
-        )
-        if match := next(((tag, stem) for tag, stem in stems if stem != text), None):
-            found[match[0]][match[1]] = name
-    return {tag: stems for tag, stems in found.items() if len(stems) > 1}
-
-
-def _side_by_side(table: Table) -> Table | None:
-    tags = _tags(table)
-    sizes = (
-        set.intersection(*({stem for stem in stems if meaning(stem).role in SIZE_ROLES} for stems in tags.values()))
-        if tags
-        else set()
-    )
-    if len(tags) < 2 or not sizes:
-        return None
-    stems = list(dict.fromkeys(stem for each in tags.values() for stem in each))
-    shared = {stem for stem in stems if sum(stem in each for each in tags.values()) > 1}
-    # Totals beside the variants are dropped. A name such as "Test name" only seems to belong to the variant "Test".
-    spent = {
-        name for each in tags.values() for stem, name in each.items() if stem in shared or meaning(stem).role in AMOUNTS
-    }
-    tags = {tag: each for tag, each in tags.items() if not re.fullmatch(f"{TOTAL}|all|overall", tag)}
-    rest = {name: column for name, column in table.columns.items() if name not in spent}
-    control = next((tag for tag in tags if tag in CONTROL_TAGS and (tag != "c" or "b" not in tags)), None)
-    arm = next(
-        (
-            name
-            for name in rest
-            if meaning(name).role == "variant" or normal(name) in ("test group", "experiment group")
-        ),
-        None,
-    )
-    if len(tags) < 2 or len(shared) < 2 or (arm and not (control and len(tags) == 2)):
-        return None
-    limit(len(table) * len(tags), MAX_COUNTS, "rows of counts")
-
-    parts, sources, blank = [], [], Column.repeat("", len(table))
-    rest = {
-        name: column for name, column in rest.items() if name != arm and meaning(name).role not in (*AMOUNTS, "control")
-    }
-    for position, (tag, own) in enumerate(tags.items()):
-        columns = {stem: table[own[stem]] if stem in own else blank for stem in stems if stem in shared}
-        label = SHORT_TAGS.get(tag) if control else None
-        variant = Column.repeat(label or _as_written(tag, next(iter(own.values()))), len(table))
-        if arm and tag != control:
-            named = table[arm].values
-            variant = Column(named.where(~named.str.isdigit(), f"{variant.at(0)} " + named), table[arm].codes).where(
-                ~table[arm].blank, variant
-            )
-        if "name" in columns:
-            variant = variant.where((named_by := columns.pop("name")).blank, named_by)
-        keep = np.ones(len(table), bool)
-        if position > 1:  # a third variant that only some experiments have
-            keep = ~np.all([column.blank for column in columns.values()], axis=0)
-        if tag == control:  # repeated beside each treatment
-            keys = [
-                rest[name]
-                for name in rest
-                if meaning(name).role in ("experiment", "metric", "date", "day", "segment", "label", "either")
-            ]
-            keep &= ~repeats(group(*(column.folded.codes for column in (*keys, *columns.values())))) | (
-                not arm and not keys
-            )
-        flag = {"Is control": Column.repeat(str(tag == control), len(table))} if control else {}
-        origins = {stem: Column.repeat(own.get(stem, stem), len(table)) for stem in columns}
-        parts.append(replace(table, columns=rest | {"Variant": variant} | flag | columns, origins=origins).take(keep))
-        sources.append(np.flatnonzero(keep))
-    return Table.concat(parts).take(np.argsort(np.concatenate(sources), kind="stable"))
-
-
-def _as_written(tag: str, name: str) -> str:
-    """A tag in the spelling of the header it came from."""
-    pattern = r"[\W_]*".join(map(re.escape, tag.split()))
-    ends = re.match(rf"\W*({pattern})(?![a-z])", name, re.IGNORECASE) or re.search(
-        rf"({pattern})\W*$", name, re.IGNORECASE
-    )
-    return ends[1] if ends else tag
 
 
 def _amount_names(column: Column) -> bool:

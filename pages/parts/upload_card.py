@@ -1,6 +1,7 @@
 """One upload on the Data screen: what was found in it, how it was read, and any question about it."""
 
 from dataclasses import replace
+from typing import Literal
 
 import pandas as pd
 import streamlit as st
@@ -79,13 +80,13 @@ def problem_table(problems: pd.DataFrame) -> None:
         .where(shown["experiment"].notna() | shown["left_out"])
     )
     columns = {
-        "file": st.column_config.TextColumn("File", width=130),
+        "file": st.column_config.TextColumn("File", width=125),
         "line": st.column_config.NumberColumn("Line", width=50),
         "column": st.column_config.TextColumn("Column", width=100),
         "experiment": st.column_config.TextColumn("Experiment", width=110),
         "left_out": st.column_config.TextColumn("Result", width=70, help="What became of the experiment."),
-        "problem": st.column_config.TextColumn("Problem", width=400),
-        "fix": st.column_config.TextColumn("Fix", width=320),
+        "problem": st.column_config.TextColumn("Problem", width=350),
+        "fix": st.column_config.TextColumn("Fix", width=270),
     }
     st.dataframe(
         shown, hide_index=True, column_order=list(columns), column_config=columns, row_height=64, placeholder="",
@@ -189,7 +190,7 @@ def _preview(table: pd.DataFrame) -> None:
     }
     if "date" in shown and (shown["date"].dt.normalize() == shown["date"])[shown["date"].notna()].all():
         columns["date"] = st.column_config.DateColumn("Date", format="D MMM YYYY")
-    height = 35 * (min(len(shown), 6) + 1) + 2  # whole rows
+    height: Literal["content"] | int = "content" if len(shown) <= 6 else 233
     st.dataframe(shown, hide_index=True, column_config=columns, height=height, placeholder="", alt="The counts as read")
     if len(table) > PREVIEW_ROWS:
         st.caption(f"The first {PREVIEW_ROWS} of {len(table):,} rows. The cleaned CSV has them all.")

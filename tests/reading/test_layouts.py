@@ -148,6 +148,16 @@ def test_each_mean_finds_its_own_spread():
     ]  # fmt: skip
 
 
+@pytest.mark.parametrize("heading", ["se", "conversion sd", "basket sd"])
+def test_revenue_does_not_take_the_spread_of_something_else(heading):
+    assert typed(f"variant,users,conversions,{heading},revenue\nA,99,5,0.2,70\nB,99,8,0.3,90").table["sd"].isna().all()
+
+
+def test_a_blank_day_of_a_third_variant_is_dropped_for_all():
+    counts = typed("day,a_n,a_conv,b_n,b_conv,c_n,c_conv\n1,30,1,30,2,30,3\n2,20,4,20,5,,\n3,10,1,10,1,10,1")
+    assert sums(counts) == {"a": (40, 2), "b": (40, 3), "c": (40, 4)}
+
+
 def test_models_mix_row_by_row():
     counts = typed("""
         experiment,metric,variant,visitors,conversions,events,exposure,total_time,mean,sd
