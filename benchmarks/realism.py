@@ -106,7 +106,8 @@ def plans() -> None:
         plan = Plan(base_rate=base, daily_visitors=each_day * variants, variants=variants).chances(lift, 28)
         gap = np.abs(plan["decision"].to_numpy() - simulated.to_numpy()).max()
         print(
-            f"Plan at {base:.1%}, {variants} × {each_day:,} a day, {lift:+.0%}: {plan['decision'].iloc[-1]:.1%} by day 28, "
+            f"Plan at {base:.1%}, {variants} × {each_day:,} a day, {lift:+.0%}: "
+            f"{plan['decision'].iloc[-1]:.1%} by day 28, "
             f"simulated {simulated.iloc[-1]:.1%}; largest gap on any day {100 * gap:.1f} points"
         )
 

@@ -18,4 +18,4 @@ def launch(paths: list[Path], port: int | None, browser: bool) -> int:
         os.environ["BETABOARD_DATA"] = os.pathsep.join(str(path.resolve()) for path in paths)
     if os.name == "nt":  # Windows cannot replace a process
         return subprocess.call(command)
-    os.execv(sys.executable, command)
+    return os.execv(sys.executable, command)

@@ -13,7 +13,7 @@ from .wording import percent, quoted
 
 @dataclass(frozen=True)
 class Prior:
-    """A belief about a metric: its typical value, and how many visitors (or, for rates and waits, events) it counts as."""
+    """A metric's typical value, and how many visitors (for rates and waits, events) that belief counts for."""
 
     typical: float
     strength: float

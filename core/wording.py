@@ -25,9 +25,9 @@ TERMS = {
     "p_best": "The chance that this variant is truly the best of all, given the data so far.",
     "p_beat_control": "The chance that this variant is truly better than control.",
     "lift": "The change from control, as a share of control. +10% turns a 5.0% rate into 5.5%.",
-    "realistic_lift": "Winners look better than they are. This is the lift to expect, judging by your other experiments.",
+    "realistic_lift": "Winners look better than they are. This is the lift to expect, judging by the portfolio.",
     "risk": "What you would lose, on average, by choosing this variant now rather than the true best.",
-    "time_left": "The days until a decision has between one chance in four and three in four, at the last week's traffic.",
+    "time_left": "By the first figure a decision has one chance in four, and by the second three in four.",
     "health": "Checks on the data itself, such as whether traffic was split as planned.",
 }
 

@@ -1,5 +1,7 @@
 """Plan: how long will a test take?"""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -34,7 +36,7 @@ def copy_past() -> None:
 
 inputs, answer = st.columns([1, 3], gap="medium")
 with inputs, st.container(border=True):
-    kept = {"bind": "query-params", "persist_state": "session"}
+    kept: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
     hint = "Choose a sample experiment" if data.is_sample else "Choose an experiment"
     st.selectbox(
         "Start from a past experiment", controls.index, None, key="past", placeholder=hint, on_change=copy_past
@@ -70,7 +72,7 @@ with answer:
         st.metric(
             f"Decision {within}",
             inert(wording.rough(chances.loc[days, "decision"])),
-            help=f"The chance of any call. Ship: {wording.rough(chances.loc[days, 'ship'])}. Stop: {wording.rough(chances.loc[days, 'stop'])}.",
+            help="The chance of any call. Ship: {ship}. Stop: {stop}.".format(**chances.loc[days].map(wording.rough)),
             border=True,
         )
         st.metric(
@@ -93,6 +95,4 @@ with answer:
     with st.card("Chance of a decision by each day"):
         colours = dict(zip(names.values(), (BLUE, GREY), strict=True))
         show(lines(points, colours, "Days", "Chance", y_format="%", rule=LIKELY, limits=(0, 1), height=300))
-        st.caption(
-            "Simulated under this dashboard's own verdict rule, with a look every day and one variant that has the lift."
-        )
+        st.caption("Simulated under the dashboard's own verdict rule, looking every day. One variant has the lift.")

@@ -1,5 +1,7 @@
 """Portfolio: what needs me today?"""
 
+from typing import Any
+
 import streamlit as st
 
 from core import tables, wording
@@ -35,8 +37,8 @@ if decided.any():
 owners = sorted(data.experiments["owner"].dropna().unique())
 for name, options in {"verdict": labels, "search": None, "owner": owners, "sort": tables.ORDERS}.items():
     recall(name, options)
-kept = {"label_visibility": "collapsed", "persist_state": "session"}
-verdict = st.pills("Verdict", labels, format_func=labels.get, key="verdict", size="large", wrap=True, **kept)
+kept: dict[str, Any] = {"label_visibility": "collapsed", "persist_state": "session"}
+verdict = st.pills("Verdict", labels, format_func=labels.__getitem__, key="verdict", size="large", wrap=True, **kept)
 with st.container(horizontal=True):
     search = st.text_input("Search", key="search", type="search", live=True, placeholder="Search experiments", **kept)
     owner = (

@@ -37,24 +37,14 @@ class Test:
 REVENUE = ("Revenue", "mean", 3.4, 0.09, "secondary", "higher")
 REFUNDS = ("Refunds", "conversion", 0.006, 0.0, "guardrail", "lower")
 EVEN = dict.fromkeys(DEVICES, 1.0)
-SUBJECTS = [
-    "Your basket misses you",
-    "10% off today",
-    "Still thinking?",
-    "Back in stock",
-    "Last chance",
-    "Picked for you",
-]
-SUBJECTS += [
-    "Free delivery inside",
-    "A quick question",
-    "We saved your size",
-    "New this week",
-    "Nearly gone",
-    "Treat yourself",
-]
 
 # fmt: off
+SUBJECTS = {
+    "Your basket misses you": 0.3, "10% off today": 0.2, "Still thinking?": 0.05, "Back in stock": 0,
+    "Last chance": -0.1, "Picked for you": 0.04, "Free delivery inside": 0.12, "A quick question": -0.2,
+    "We saved your size": 0.02, "New this week": -0.05, "Nearly gone": 0.08, "Treat yourself": -0.12,
+    "Don't forget": -0.03,
+}
 TESTS = [
     Test("One-page checkout", "Checkout", "Purchases", 0.048, 4200, 21, {"One page": 0.15, "Two steps": 0.06},
          also=[REVENUE, REFUNDS], by_device={"Phone": 1.7, "Desktop": 0.1, "Tablet": 0.4},
@@ -64,11 +54,12 @@ TESTS = [
     Test("Sign-up with passkeys", "Growth", "Sign-ups", 0.082, 2600, 16, {"Passkey first": 0.13}, by_device=EVEN),
     Test("Search autocomplete", "Search", "Clicks per search", 0.42, 3000, 14, {"With pictures": 0.07}, "rate"),
     Test("Help chat routing", "Support", "Minutes to reply", 14, 90, 18, {"By topic": -0.17}, "wait", "lower"),
-    Test("Cancellation page offer", "Retention", "Cancellations", 0.31, 260, 26, {"Offer a pause": -0.12}, goal="lower"),
-    Test("Basket reminder subject", "Email", "Clicks", 0.035, 900, 12,
-         dict(zip([*SUBJECTS, "Don't forget"], [.3, .2, .05, 0, -.1, .04, .12, -.2, .02, -.05, .08, -.12, -.03], strict=True))),
+    Test("Cancellation page offer", "Retention", "Cancellations", 0.31, 260, 26, {"Offer a pause": -0.12},
+         goal="lower"),
+    Test("Basket reminder subject", "Email", "Clicks", 0.035, 900, 12, SUBJECTS),
     Test("Countdown timer on offers", "Pricing", "Purchases", 0.045, 5200, 15, {"Timer": 0.11},
-         also=[("Refunds", "conversion", 0.006, 0.6, "guardrail", "lower")], about="A clock on every discounted item."),
+         also=[("Refunds", "conversion", 0.006, 0.6, "guardrail", "lower")],
+         about="A clock on every discounted item."),
     Test("Autoplay product video", "Product pages", "Add to basket", 0.11, 3800, 13, {"Autoplay": -0.09}, by_device=EVEN),
     Test("Account required to buy", "Checkout", "Purchases", 0.05, 4000, 5, {"Required": -0.24}),
     Test("Mega menu", "Navigation", "Add to basket", 0.1, 5000, 20, {"Mega menu": -0.025, "Side drawer": -0.04}),

@@ -74,8 +74,10 @@ class Days:
         self.weight, ours, theirs = series.sum(weight), series.sum(self.ours), series.sum(self.theirs)
         self.difference = (ours - theirs) / self.weight
         self.ratio = np.where((ours > 0) & (theirs > 0), ours / theirs, np.nan)
-        ratio = np.nan_to_num(self.ratio, nan=1)[of]  # without one, a steady difference stands in
-        residual = self.ours - ratio * self.theirs - weight * np.where(np.isnan(self.ratio), self.difference, 0)[of]
+        # A steady difference stands in where there is no ratio, or no sd by which to scale the two sides' noise.
+        additive = np.isnan(self.ratio + self.own)
+        ratio = np.where(additive, 1, self.ratio)[of]
+        residual = self.ours - ratio * self.theirs - weight * np.where(additive, self.difference, 0)[of]
         self.residual = np.where(usable, residual, 0)
 
         base = (y + y[control]) / (ratio * n + n[control])

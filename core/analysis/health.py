@@ -20,7 +20,7 @@ CHECKS = {
     "srm": (
         "Split off plan",
         True,
-        "If the split was planned, confirm it. If not, look for visitors lost to redirects, bots or tracking, and rerun.",
+        "If the split was planned, confirm it. If not, look for visitors lost to redirects or tracking, and rerun.",
     ),
     "simpson": (
         "Totals mislead",
@@ -93,8 +93,13 @@ def _of_split(split: pd.DataFrame) -> Iterator[Finding]:
     yield "split_changed", changed, lambda _: "The traffic split changed while the experiment ran."
 
 
+def _digits(arm: Any) -> int:
+    """Enough to show the gap, which at millions of visitors can be slight."""
+    return 1 if not 0 < (gap := abs(arm.share - arm.planned)) < 0.002 else 2 if gap > 0.0002 else 4
+
+
 def _share(arm: Any) -> str:
-    got = "no traffic" if arm.starved else f"{arm.share:.1%} of {'recent ' * arm.split_changed}visitors"
+    got = "no traffic" if arm.starved else f"{arm.share:.{_digits(arm)}%} of {'recent ' * arm.split_changed}visitors"
     return f"{quoted(arm.variant)} got {got}"
 
 
@@ -103,7 +108,7 @@ def _off_plan(arm: Any) -> str:
         return f"{_share(arm)}."
     plan = "the plan" if arm.allocation == arm.allocation else "an even split"
     hint = f"It looks like a {arm.plan} plan." if arm.usual else "It matches no usual plan."
-    return f"{_share(arm)}, where {plan} gives {arm.planned:.1%}. That is too far off to be chance. {hint}"
+    return f"{_share(arm)}, where {plan} gives {arm.planned:.{_digits(arm)}%}. Chance cannot explain that. {hint}"
 
 
 def _of_arms(arms: pd.DataFrame, settings: Settings) -> Iterator[Finding]:
@@ -135,14 +140,14 @@ def _of_arms(arms: pd.DataFrame, settings: Settings) -> Iterator[Finding]:
         "drift",
         showing(arms["drift"].to_numpy()),
         lambda arm: (
-            f"The lift of {on(arm)} went from {lift(arm.early_lift)} in the early days to {lift(arm.late_lift)} since."
+            f"The lift of {on(arm)} went from {lift(arm.early_lift)} in the early days to {lift(arm.late_lift)} later."
         ),
     )
     yield (
         "overdispersed",
         showing(arms["widening"].to_numpy() > 1),
         lambda arm: (
-            f"Daily differences in {quoted(arm.metric)} swing {arm.widening**0.5:.1f} times as much as chance explains."
+            f"Daily gaps in {quoted(arm.metric)} swing {arm.widening**0.5:.1f} times as much as chance explains."
         ),
     )
     size = arms["size"].to_numpy()
@@ -162,7 +167,7 @@ def _of_arms(arms: pd.DataFrame, settings: Settings) -> Iterator[Finding]:
         "crossover",
         showing(crossed > 0),
         lambda arm: (
-            f"About {plural(crossed_in_all[arm.Index], 'visitor')} saw more than one variant, and none of them is counted."
+            f"About {plural(crossed_in_all[arm.Index], 'visitor')} saw more than one variant, and none is counted."
         ),
     )
     limit = 1 + settings.large_lift

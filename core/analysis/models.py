@@ -1,6 +1,7 @@
 """From an arm's sums, prior and spread to its posterior."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -77,7 +78,7 @@ def posteriors(arms: pd.DataFrame) -> Iterator[tuple[Array, Posterior]]:
             freedom = np.where(np.isnan(own_variance(arms)[at]), arms["daily_freedom"].to_numpy()[at], n - 1)
             yield at, StudentT(n + strength, (y + strength * typical) / (n + strength), excess * freedom, freedom)
             continue
-        family = {"conversion": Beta, "rate": Gamma, "wait": Wait}[model]
+        family: Any = {"conversion": Beta, "rate": Gamma, "wait": Wait}[model]
         given = zip((alpha[at], beta[at]), family().parameters, strict=True)
         prior = family(*(np.where(np.isnan(value), default, value) for value, default in given))
         yield at, prior.update(y / excess, n / excess)

@@ -31,10 +31,14 @@ def _check_data(it: Any, _: Settings) -> str:
     return it.fault
 
 
+def _hurts(it: Any) -> str:
+    return f"is {chance(it.p_harm)} likely to hurt {clipped(it.guardrail)}, a guardrail."
+
+
 def _keep_control(it: Any, settings: Settings) -> str:
     name, others = quoted(it.challenger), " No other variant is worth running on." if it.variants > 2 else ""
     if it.guardrail:
-        why = f"{name} {'wins, but ' * it.better}is {chance(it.p_harm)} likely to hurt {clipped(it.guardrail)}, a guardrail."
+        why = f"{name} {'wins, but ' * it.better}{_hurts(it)}"
     elif it.worse:
         why = f"{name} is worse: it changes {clipped(it.metric)} by {_effect(it)}."
     else:
@@ -62,16 +66,17 @@ def _keep_running(it: Any, settings: Settings) -> str:
     if it.days < settings.min_days:
         return f"{text} It has run {it.days:.0f} of the {plural(settings.min_days, 'day')} that a call needs."
     if it.guardrail:
-        return f"{text} {quoted(it.challenger)} is {chance(it.p_harm)} likely to hurt {clipped(it.guardrail)}, a guardrail."
+        return f"{text} {quoted(it.challenger)} {_hurts(it)}"
     if not it.better and it.p_beat_control >= it.bar:
         return f"{text} The data is too uneven for that to be a safe call yet."
     return f"{text} A winner must be {percent(round(it.bar, 5))} likely to beat control."
 
 
 def _lacking(it: Any, settings: Settings) -> str:
+    event = "conversion" if it.model == "conversion" else "event"
     return {
         "visitors": f"Each variant needs at least {plural(settings.min_visitors, 'visitor')}.",
-        "events": f"It needs at least {plural(settings.min_events, 'conversion' if it.model == 'conversion' else 'event')} in all.",
+        "events": f"It needs at least {plural(settings.min_events, event)} in all.",
         "buyers": f"{quoted(it.metric)} still rests on too few people for its odds to be trusted.",
         "odds": "Control and a variant each need traffic, and values that vary.",
     }[it.lacks]

@@ -31,7 +31,7 @@ def bars(
 
 
 @design
-def _design(count: int, room: int) -> alt.LayerChart:
+def _design(count: int, room: int) -> alt.TopLevelMixin:
     tips = [alt.Tooltip("name:N", title="Name"), alt.Tooltip("text:N", title="Value")]
     rows = source("rows").encode(alt.Y("row:O", axis=row_axis(), scale=alt.Scale(paddingInner=0.3)), tooltip=tips)
     scale = alt.Scale(nice=False, range=[0, alt.ExprRef(f"max(width - {room}, 30)")])

@@ -70,7 +70,7 @@ def densities(
 
 
 @design
-def _design(key: Key, rows: int, height: int, percent: bool, range_title: str) -> alt.LayerChart:
+def _design(key: Key, rows: int, height: int, percent: bool, range_title: str) -> alt.TopLevelMixin:
     pitch = 21 if rows <= 6 else 16  # pixels from one interval to the next
     unit = pitch / height
     chosen = alt.selection_point(name="chosen", fields=["series"], bind="legend")

@@ -34,9 +34,7 @@ def evidence(one: Results, code: str, row: int) -> tuple[str, Figure]:
     if code == "simpson":
         return pair("Lift over control", {"In the totals": arm["lift"], "Day by day": arm["by_day_lift"]}, wording.lift)
     if code == "drift":
-        return pair(
-            "Lift over control", {"Early days": arm["early_lift"], "Since then": arm["late_lift"]}, wording.lift
-        )
+        return pair("Lift over control", {"Early days": arm["early_lift"], "Later": arm["late_lift"]}, wording.lift)
     if code == "outlier":
         return pair("Value for one person", {"Average": arm["observed"], "Largest": arm["largest"]}, wording.count)
     if code == "crossover":

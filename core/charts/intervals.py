@@ -41,7 +41,7 @@ def intervals(table: pd.DataFrame, labels: pd.Series, kinds: pd.Series, colours:
 
 
 @design
-def _design(count: int, realistic: bool, key: Key) -> alt.LayerChart:
+def _design(count: int, realistic: bool, key: Key) -> alt.TopLevelMixin:
     axis = alt.Axis(format="+%", tickCount=ticks_every(90), grid=True, labelExpr="datum.value ? datum.label : '0'")
     tips = [
         alt.Tooltip("name:N", title="Name"),

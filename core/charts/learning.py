@@ -29,7 +29,7 @@ def prior_fit(learned: LearnedPrior) -> Figure:
 
 
 @design
-def _fit_design(percent: bool) -> alt.LayerChart:
+def _fit_design(percent: bool) -> alt.TopLevelMixin:
     x = alt.X("x:Q", title="Past rate", scale=alt.Scale(zero=False), axis=_rate_axis(percent))
     y = alt.Y("y:Q", axis=None)
     return alt.layer(
@@ -55,7 +55,7 @@ def shrinkage(learned: LearnedPrior, past: pd.DataFrame) -> Figure:
 
 
 @design
-def _shrinkage_design(percent: bool) -> alt.LayerChart:
+def _shrinkage_design(percent: bool) -> alt.TopLevelMixin:
     free = alt.Scale(zero=False)
     x = alt.X("raw:Q", title="Raw rate", scale=free, axis=_rate_axis(percent))
     y = alt.Y(
@@ -96,7 +96,7 @@ def beta_shapes() -> Figure:
 
 
 @design
-def _shapes_design() -> alt.LayerChart:
+def _shapes_design() -> alt.TopLevelMixin:
     places = list(range(len(SHAPES)))
     across = row_axis(f"'a = ' + {SHAPES}[datum.value]", values=places, grid=False, orient="top")
     down = row_axis(f"'b = ' + {SHAPES}[-datum.value]", values=[-place for place in places], grid=False)

@@ -41,7 +41,7 @@ def lines(
 
 
 @design
-def _design(dated: bool, x_title: str, y_format: str, height: int, key: Key, dots: bool) -> alt.LayerChart:
+def _design(dated: bool, x_title: str, y_format: str, height: int, key: Key, dots: bool) -> alt.TopLevelMixin:
     ticks = ticks_every(110)
     if dated:
         axis = alt.Axis(format="%-d %b", tickCount=ticks, labelExpr="utchours(datum.value) ? '' : datum.label")

@@ -46,7 +46,7 @@ def contest(rivals: Posterior, sign: Array) -> tuple[Array, Array]:
         wins, gains, rough = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))
         rough = (rough | _may_hide_peak(rivals[:, owner], sign[owner], start, end)) & (halvings < MOST_HALVINGS)
         rough &= end - start > 1e-13 * np.abs(end)
-        np.add.at(chance, (slice(None), owner[~rough]), wins[:, ~rough])
+        np.add.at(chance.T, owner[~rough], wins.T[~rough])
         np.add.at(gain, owner[~rough], gains[~rough])
         if not rough.any():
             break

@@ -2,13 +2,13 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy import special
 
 from .groups import Array
-from .posterior import DROP, Posterior
+from .posterior import DROP, Numbers, Posterior
 from .series import cornish_fisher, difference, log_gamma_cumulants, log_peak
 
 
@@ -65,21 +65,21 @@ class Beta(Counted):
     0.0588 0.0221 0.1118
     """
 
-    a: Any = 1.0
-    b: Any = 1.0
+    a: Numbers = 1.0
+    b: Numbers = 1.0
     ceiling = 1.0
 
-    def update(self, successes: Any, trials: Any) -> "Beta":
+    def update(self, successes: Numbers, trials: Numbers) -> "Beta":
         if np.any((np.asarray(successes) < 0) | (np.asarray(successes) > trials)):
             raise ValueError("Successes must be between 0 and the number of trials.")
         return Beta(self.a + successes, self.b + np.subtract(trials, successes))
 
     @property
-    def mean(self) -> Array:
+    def mean(self) -> Numbers:
         return self.a / (self.a + self.b)
 
     @property
-    def variance(self) -> Array:
+    def variance(self) -> Numbers:
         return self.a * self.b / ((self.a + self.b) ** 2 * (self.a + self.b + 1))
 
     @property
@@ -144,21 +144,21 @@ class Beta(Counted):
 class Gamma(Counted):
     """Events per unit of exposure. The default prior has rate 0, so that no answer depends on the unit."""
 
-    shape: Any = 1.0
-    rate: Any = 0.0
+    shape: Numbers = 1.0
+    rate: Numbers = 0.0
     power = 1  # the value is the event rate to this power
 
-    def update(self, events: Any, exposure: Any) -> Self:
+    def update(self, events: Numbers, exposure: Numbers) -> Self:
         if np.any(np.minimum(events, exposure) < 0):
             raise ValueError("Events and exposure cannot be negative.")
         return type(self)(self.shape + events, self.rate + exposure)
 
     @property
-    def mean(self) -> Array:
+    def mean(self) -> Numbers:
         return self.shape / self.rate
 
     @property
-    def variance(self) -> Array:
+    def variance(self) -> Numbers:
         return self.shape / self.rate**2
 
     @property
@@ -212,11 +212,11 @@ class Wait(Gamma):
     power = -1
 
     @property
-    def mean(self) -> Array:
+    def mean(self) -> Numbers:
         return self.rate / np.where(self.shape > 1, self.shape - 1, np.nan)
 
     @property
-    def variance(self) -> Array:
+    def variance(self) -> Numbers:
         return self.mean**2 / np.where(self.shape > 2, self.shape - 2, np.nan)
 
     def bounds(self) -> tuple[Array, Array]:
@@ -229,13 +229,13 @@ class Wait(Gamma):
 class StudentT(Posterior):
     """A mean of unknown spread, from `count` values whose squared distances from `centre` add up to `squares`."""
 
-    count: Any = 0.0
-    centre: Any = 0.0
-    squares: Any = 0.0
-    freedom: Any = -1.0
+    count: Numbers = 0.0
+    centre: Numbers = 0.0
+    squares: Numbers = 0.0
+    freedom: Numbers = -1.0
     positive = False
 
-    def update(self, visitors: Any, mean: Any, sd: Any) -> "StudentT":
+    def update(self, visitors: Numbers, mean: Numbers, sd: Numbers) -> "StudentT":
         if np.any((np.asarray(visitors) < 1) | (np.asarray(sd) < 0)):
             raise ValueError("A mean needs at least one visitor, and its sd cannot be negative.")
         count, gap = self.count + visitors, mean - self.centre
@@ -243,11 +243,11 @@ class StudentT(Posterior):
         return StudentT(count, self.centre + gap * (visitors / count), squares, self.freedom + visitors)
 
     @property
-    def mean(self) -> Array:
+    def mean(self) -> Numbers:
         return np.where(self.freedom > 1, self.centre, np.nan)[()]
 
     @property
-    def variance(self) -> Array:
+    def variance(self) -> Numbers:
         return self.width**2 * self.freedom / np.where(self.freedom > 2, self.freedom - 2, np.nan)
 
     @property

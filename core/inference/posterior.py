@@ -8,6 +8,8 @@ import numpy as np
 
 from .groups import Array
 
+Numbers = Any  # a float for one posterior, an array for many
+
 DROP = 18  # a posterior ends where its log density has fallen by this much, which leaves out at most 2e-8
 
 
@@ -37,7 +39,7 @@ class Posterior(ABC):
     def where(self, keep: Array, other: Self) -> Self:
         return type(self)(*(np.where(keep, *pair) for pair in zip(self.parameters, other.parameters, strict=True)))
 
-    def interval(self, width: float = 0.95) -> tuple[Array, Array]:
+    def interval(self, width: float = 0.95) -> tuple[Numbers, Numbers]:
         """The equal-tailed credible interval."""
         lower, upper = self.quantile(np.reshape([(1 - width) / 2, (1 + width) / 2], (2, *[1] * np.ndim(self.mode))))
         return lower, upper
@@ -49,12 +51,12 @@ class Posterior(ABC):
 
     @property
     @abstractmethod
-    def mean(self) -> Array:
+    def mean(self) -> Numbers:
         """NaN where the posterior has none."""
 
     @property
     @abstractmethod
-    def variance(self) -> Array: ...
+    def variance(self) -> Numbers: ...
 
     @abstractmethod
     def quantile(self, level: Array) -> Array: ...

@@ -13,7 +13,7 @@ BERNOULLI = {0: 1, 1: 1 / 2, 2: 1 / 6, 4: -1 / 30, 6: 1 / 42, 8: -1 / 30}
 POLYGAMMA = np.array(
     [
         [(-1) ** (n + 1) * BERNOULLI.get(p - n, 0) * factorial(p - 1) / factorial(abs(p - n)) for p in range(1, 14)]
-        for n in ORDERS
+        for n in ORDERS.tolist()
     ]
 )
 

@@ -1,4 +1,4 @@
-"""One experiment: the verdict, then the picture, then the numbers. The Experiment screen and the Playground share it."""
+"""One experiment, for its own screen and the Playground: the verdict, then the picture, then the numbers."""
 
 from collections.abc import Callable
 from typing import Any

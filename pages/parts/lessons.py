@@ -1,5 +1,7 @@
 """Three ways to see the method work, on the same posteriors that the verdicts use."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -68,9 +70,8 @@ def live_test() -> None:
         for i, (name, beta) in enumerate(posteriors.items()):
             with st.card(f"{name}: α = {beta.a:,.0f}, β = {beta.b:,.0f}"):
                 truth = f" The true rate is **{st.session_state['hidden'][i]:.0%}**." if reveal else ""
-                st.markdown(
-                    f"{beta.a - 1:,.0f} of {beta.a + beta.b - 2:,.0f}, and **{inert(wording.chance(chances[i]))}** likely to be best.{truth}"
-                )
+                counts, chance = f"{beta.a - 1:,.0f} of {beta.a + beta.b - 2:,.0f}", inert(wording.chance(chances[i]))
+                st.markdown(f"{counts}, and **{chance}** likely to be best.{truth}")
                 with st.container(horizontal=True):
                     st.button("Success", f"success {name}", icon=":material/check:", on_click=_record, args=[i, 1, 1])
                     st.button("Failure", f"failure {name}", icon=":material/close:", on_click=_record, args=[i, 0, 1])
@@ -90,7 +91,7 @@ def prior_to_posterior() -> None:
     )
     inputs, picture = st.columns([1, 3], gap="medium")
     with inputs, st.card(f"Game {st.session_state['games'] + 1}"):
-        kept = {"persist_state": "session"}
+        kept: dict[str, Any] = {"persist_state": "session"}
         a = st.number_input("Prior a: hits so far", 0.1, step=1.0, format="%g", key="a", **kept)
         b = st.number_input("Prior b: misses so far", 0.1, step=1.0, format="%g", key="b", **kept)
         successes = st.number_input("Successes: hits today", 0, 10**9, key="successes", **kept)

@@ -26,7 +26,7 @@ def prior_view(board: Board) -> None:
         metric, model = st.selectbox(
             "Metric", sizes.index, format_func=lambda key: f"{key[0]} ({sizes[key]:,})", width=320
         )
-        past, least, targets = controls[controls["metric"].eq(metric) & controls["model"].eq(model)], 0, [metric]
+        past, least, targets = controls[controls["metric"].eq(metric) & controls["model"].eq(model)], 0.0, [metric]
     elif chosen := _own_table():
         past, model, least = chosen
         targets = board.results.variants.loc[board.results.variants["model"] == model, "metric"].unique().tolist()
@@ -38,8 +38,8 @@ def prior_view(board: Board) -> None:
         st.info(f"{inert(error)} There are {(past['trials'] > least).sum():,} here.", icon=":material/info:")
         return
 
-    prior, (low, high) = learned.setting, learned.posterior.interval(0.9)
-    typical, low, high = (wording.amount(value, model) for value in (prior.typical, low, high))
+    prior, ends = learned.setting, learned.posterior.interval(0.9)
+    typical, low, high = (wording.amount(value, model) for value in (prior.typical, *ends))
     st.subheader(f"A typical rate is {typical}, and nine in ten lie between {low} and {high}.", anchor=False)
     family, (first, second) = type(learned.posterior).__name__, map(wording.number, learned.posterior.parameters)
     weakened = ", less than the fit, which is so narrow that it would hide real lifts" * (
@@ -86,7 +86,7 @@ def _own_table() -> tuple[pd.DataFrame, str, float] | None:
         return None
     by_size = table.replace(np.inf, np.nan).sum().sort_values(ascending=False).index
     with st.container(horizontal=True):
-        model = st.selectbox("It holds", MODELS, format_func=MODELS.get)
+        model = st.selectbox("It holds", MODELS, format_func=MODELS.__getitem__)
         successes = st.selectbox("Successes or events", by_size, 1)
         trials = st.selectbox("Trials or exposure", by_size)
         least = st.number_input("Fit only to more trials than", 0, help="Small samples are often not typical.")

@@ -1,6 +1,7 @@
 """Type counts, and get the full Experiment view. The address carries the counts."""
 
 import json
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -33,7 +34,7 @@ def quick_test() -> None:
         state["typing from"] = state.get("typed", _table(EXAMPLE))
 
     editor, options = st.columns([3, 2], gap="medium")
-    count = {"min_value": 0, "step": 1, "format": "localized"}
+    count: dict[str, Any] = {"min_value": 0, "step": 1, "format": "localized"}
     typed = state["typed"] = editor.data_editor(
         state["typing from"],
         key=key,
