@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from ..counts import MODELS
 from .attributes import FLAGGED, UNFLAGGED, meanings
 from .cells import Roles, Table
 from .corrections import OUTCOME_ROLES
@@ -15,7 +16,7 @@ from .tables import BLOCK
 from .words import AMOUNTS, SIZE_ROLES, SIZES, SPREADS, TRAITS, has, meaning, normal
 
 AS_NAMED = (
-    *("model", "cumulative", "any_split", "status", "owner", "description"),
+    *("cumulative", "any_split", "status", "owner", "description"),
     *("nonzero", "largest", "crossovers", "prior_alpha", "prior_beta"),
 )
 
@@ -209,6 +210,9 @@ def _is_count(profile: Profile, name: str) -> bool:
 def _attributes(profile: Profile, people: bool) -> None:
     for role in AS_NAMED:
         profile.give(role, profile.best(role), 1)
+    profile.give(
+        "model", (name for name in profile.best("model") if profile.sample[name].matches("|".join(MODELS)).any())
+    )
     for role in ("goal", "role"):
         worded = (name for name in profile.best(role) if meanings(profile.sample[name], role).matches(r"\w+").any())
         profile.give(role, worded, 1)

@@ -60,7 +60,7 @@ def _comments(grid: Grid, filled: np.ndarray) -> np.ndarray:
         return np.zeros(len(first), bool)
     comment = first.spread(first.values.str.startswith(("#", "```")))
     rows = np.flatnonzero(comment)
-    comment[rows] = ~_has_number(grid, rows) | (filled[rows] < np.median(filled[filled > 1][:1000]))
+    comment[rows] = ~_has_number(grid, rows) | (filled[rows] < min(3, filled.max()))
     for row in rows[comment[rows]][:100]:
         cells = grid.row(row)
         below = row + 1 < len(comment) and not comment[row + 1] and not _is_text(grid.row(row + 1))

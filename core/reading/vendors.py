@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..counts import COLUMNS, MODELS
 from .cells import Column, Grid, Roles, Table
 from .reshaping import steps_to_columns
 from .words import normal
@@ -78,7 +79,9 @@ def _posthog(table: Table) -> Table:
 
 GA4_VARIANT = "exp variant string|experience variant(?: id)?"
 GENERAL = Layout()
-CLEANED = Layout("Betaboard counts", ("experiment", "metric", "variant", "model"))
+CLEANED = Layout(
+    "Betaboard counts", ("experiment", "metric", "variant", "model"), {role: (normal(role),) for role in COLUMNS}
+)
 MAILCHIMP = Layout(
     "Mailchimp report",
     ("combination", "successful deliveries"),
@@ -168,7 +171,7 @@ LAYOUTS = (
 
 def recognise(table: Table) -> Layout:
     """A file that has a column called variant was made by hand, whatever it was made from."""
-    if tuple(table.columns)[:4] == CLEANED.signature:
+    if tuple(table.columns)[:4] == CLEANED.signature and table["model"].matches("|".join(MODELS)).all():
         return CLEANED
     fits = (layout for layout in LAYOUTS if all(find(table, pattern) for pattern in layout.signature))
     return next((layout for layout in fits if not (layout.levels and find(table, "variant|variation"))), GENERAL)

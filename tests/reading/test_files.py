@@ -138,6 +138,12 @@ def test_every_worked_case_reads_back_identically(cases):
             pd.testing.assert_frame_equal(read(("clean.csv", to_csv(counts))).table, counts.table, check_exact=True)
 
 
+def test_counts_that_look_like_something_else_read_back():
+    frame = pd.DataFrame({"experiment": list("##ttuu"), "variant": list("ABABAB"), "events": 0.5, "exposure": 3})
+    counts = check(frame.assign(goal=[None, None, *["lower"] * 4]))
+    assert read(("clean.csv", to_csv(counts))).table.equals(counts.table)
+
+
 AWKWARD = [
     "=1+1",
     "'=x",
