@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 
 # In the order that a manager should see them.
 VERDICTS = {
@@ -55,6 +56,7 @@ def rough(p: float) -> str:
     return ">99%" if p > 0.99 else "<1%" if p < 0.01 else f"{p:.0%}"
 
 
+@lru_cache(maxsize=256)
 def percent(share: float) -> str:
     """A setting, as short as it can be written."""
     return f"{share * 100:.5g}%"
@@ -63,9 +65,11 @@ def percent(share: float) -> str:
 def lift(change: float) -> str:
     if change != change:
         return EMPTY
+    if change == 0:
+        return "0%"
     size = abs(change) * 100
-    digits = 0 if size >= 100 else 1 if size >= 0.095 or size < 0.0005 else 3 if size < 0.0095 else 2
-    return f"{'−' if change < 0 else '+'}{size:,.{digits}f}%"
+    digits = ".1f" if 0.095 <= size < 100 else ",.0f" if size >= 100 else ".2f" if size >= 0.0095 else ".3f"
+    return f"{'−' if change < 0 else '+'}{size:{digits}}%"
 
 
 def span(lower: float, upper: float) -> str:
@@ -119,7 +123,7 @@ def clipped(name: str, most: int = 60) -> str:
 
 
 def quoted(name: str) -> str:
-    return f"“{clipped(name)}”"
+    return f"“{name if len(name) <= 60 else clipped(name)}”"
 
 
 def call(verdict: str, winner: str, control: str) -> str:

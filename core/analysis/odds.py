@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..inference.best import best, contest
+from ..inference.best import beats, best
 from ..inference.groups import Array, Groups
 from ..inference.posterior import Posterior
 from ..inference.ratio import ratio_quantiles
@@ -49,14 +49,14 @@ def with_odds(arms: pd.DataFrame, settings: Settings, by: str = "m") -> pd.DataF
     return extended(arms, observed=observed(arms), few_in_control=few, **out)
 
 
-def _against_control(pairs: Posterior, sign: Array, beats: Array, settings: Settings) -> list[Array]:
-    """`pairs` has variants in its first row and their controls in its second. `beats` is NaN where not yet known."""
+def _against_control(pairs: Posterior, sign: Array, chance: Array, settings: Settings) -> list[Array]:
+    """`pairs` has variants in its first row and their controls in its second. `chance` is NaN where not yet known."""
     variant, control = pairs[0], pairs[1]
-    if (unknown := np.isnan(beats)).any():
-        beats[unknown] = contest(pairs[:, unknown], sign[unknown])[0][0]
+    if (unknown := np.isnan(chance)).any():
+        chance[unknown] = beats(pairs[:, unknown], sign[unknown])
     tail = (1 - settings.interval) / 2
     levels = np.array([0.5, tail, 1 - tail, settings.futility, 1 - settings.futility])
     median, lower, upper, *bounds = ratio_quantiles(variant, control, levels) - 1
     gain_low, gain_high = np.where(sign > 0, bounds, np.negative(bounds[::-1]))
     score = sign * (variant.mode - control.mode) / np.hypot(variant.width, control.width)
-    return [beats, median, lower, upper, variant.mean - control.mean, score, gain_low, gain_high]
+    return [chance, median, lower, upper, variant.mean - control.mean, score, gain_low, gain_high]

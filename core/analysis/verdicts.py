@@ -71,7 +71,10 @@ def with_calls(arms: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     with np.errstate(all="ignore"):
         # A few large orders make a mean look surer than it is. Values that can be negative are not of that kind.
         buyers = np.fmax(np.nan_to_num(size * seen**2 / spread), arms["nonzero"].to_numpy() / 20)
-        buyers /= np.where(np.isnan(arms["daily_variance"]), 1, 3)  # a spread taken from a few days may be far too low
+        # A spread taken from a few days may be far too low, so allow for the highest that is plausible.
+        from_days = arms["daily_variance"].notna().to_numpy()
+        freedom = arms["daily_freedom"].to_numpy()[from_days]
+        buyers[from_days] *= special.chdtri(freedom, 0.99) / freedom
         skewed = mean & live & ~(buyers >= settings.min_buyers) & ~metrics.any(seen < 0)[metrics.of]
         # Such an arm's own sd is low just when its mean is, so a call must also hold on the pooled sd.
         pooled = (spread / size[control] + spread[control] / size) / (spread / size + spread[control] / size[control])

@@ -25,7 +25,9 @@ def posterior_curves(one: Results, metric: str, *, height: int = 250, strips: bo
     if not posteriors:
         return None
     model, goal = rows["model"].iloc[0], rows["goal"].iloc[0]
-    main = rows.loc[rows["is_control"] | (rows["p_best"] == rows["p_best"].max()), "variant"].head(MOST_FILLED)
+    main = rows.loc[
+        rows["is_control"] | (rows["p_best"] >= min(rows["p_best"].max(), one.settings.rival)), "variant"
+    ].head(MOST_FILLED)
     plain = metric.lower() in ("conversions", "events", "mean", "wait")
     what = wording.MODELS[model] if plain else f"{wording.clipped(metric, 24)}: {wording.MODELS[model].lower()}"
     return densities(

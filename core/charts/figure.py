@@ -65,15 +65,15 @@ class Key(NamedTuple):
 
     @classmethod
     def of(cls, names: Sequence[str], colours: Mapping[str, str]) -> "Key":
-        longest = min(max(map(len, names), default=0) // 4 * 4 + 3, 24)
-        return cls(tuple(colours[name] for name in names), (len(names) > 1) * (6 * longest + 34))
+        longest = min(max(map(len, names), default=0) // 4 * 4 + 3, 24 if len(names) <= 6 else 14)
+        return cls(tuple(colours[name] for name in names), (len(names) > 1) * (6 * longest + 24))
 
     def colour(self, **symbols: Any) -> alt.Color:
         legend = alt.Legend(
             title=None,
             labelExpr="series[datum.value]",
             orient="top",
-            labelLimit=150,
+            labelLimit=self.entry - 22,
             labelFontSize=12,
             symbolOpacity=1,
             symbolStrokeWidth=0,

@@ -17,6 +17,7 @@ TO_SERIES = np.linalg.inv(legendre.legvander(NODES, len(NODES) - 1))
 TO_END = -legendre.legval(NODES, legendre.legint(TO_SERIES, lbnd=1)).T
 TO_ERROR = TO_SERIES[-2:]
 CHUNK = 1200  # variants at a time, which keeps the work in the processor's cache
+BLOCK = 104  # panels in a matrix product; any more wake BLAS's threads, which stall for long on a busy machine
 MOST_HALVINGS = 80
 
 
@@ -28,8 +29,17 @@ def best(posterior: Posterior, groups: Groups, sign: Array) -> tuple[Array, Arra
     return chance, loss
 
 
+def beats(pairs: Posterior, sign: Array) -> Array:
+    """The chance that each posterior in the first row is better than the one beneath it."""
+    above, accurate = pairs[0].above_guess(pairs[1])
+    chance = np.where(sign > 0, above, 1 - above)
+    if not accurate.all():
+        chance[~accurate] = contest(pairs[:, ~accurate], sign[~accurate])[0][0]
+    return chance
+
+
 def contest(rivals: Posterior, sign: Array) -> tuple[Array, Array]:
-    """The same for a matrix of posteriors, one experiment a column."""
+    """P(best) and expected loss for a matrix of posteriors, one experiment a column."""
     ends = np.sort(sign * np.array(rivals.bounds()), axis=0).max(axis=1)
     start, end, owner = ends[0], ends[1], np.arange(len(sign))
     below_end = np.ones(rivals.mode.shape)
@@ -71,7 +81,9 @@ def _panels(
     density = rivals.log_density(z)
     np.exp(np.maximum(density, -200, out=density), out=density)  # both floors keep out slow subnormal numbers
     density *= half
-    below = TO_END @ density
+    below = np.empty_like(density)
+    for i in range(0, len(half), BLOCK):
+        np.matmul(TO_END, density[..., i : i + BLOCK], out=below[..., i : i + BLOCK])
     np.maximum(np.subtract(below_end[:, None], below, out=below), 1e-30, out=below)
     all_below = below.prod(axis=0)
     wins = np.divide(density, below, out=below)

@@ -51,6 +51,13 @@ class Counted(Posterior):
             z -= (self.log_density(z) - floor) / self.slope(z)
         return z[0], z[1]
 
+    def above_guess(self, other: Self) -> tuple[Array, Array]:
+        gap = difference(self.latent_cumulants(), other.latent_cumulants())
+        score, sd = np.zeros(gap[0].shape), np.sqrt(gap[1])
+        for _ in range(5):  # towards the score at which the gap is zero
+            score = np.clip(score - cornish_fisher(gap, score) / sd, -8, 8)
+        return special.ndtr(-score), np.minimum(self.evidence, other.evidence) >= 100  # good to 1e-7
+
     def ratio_guess(self, control: Self, scores: Array) -> tuple[Array, Array]:
         logs = cornish_fisher(difference(self.log_cumulants(), control.log_cumulants()), scores)
         return np.exp(logs), np.minimum(self.evidence, control.evidence) >= 9 + scores**2

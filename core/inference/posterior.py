@@ -30,7 +30,7 @@ class Posterior(ABC):
             object.__setattr__(self, field.name, array[()])
 
     @property
-    def parameters(self) -> list[Array]:
+    def parameters(self) -> list[Numbers]:
         return [getattr(self, field.name) for field in fields(self)]
 
     def __getitem__(self, index: Any) -> Self:
@@ -90,6 +90,10 @@ class Posterior(ABC):
 
     @abstractmethod
     def cdf(self, z: Array) -> Array: ...
+
+    def above_guess(self, other: Self) -> tuple[Array, Array]:
+        """P(self > other) by a quick expansion, and where that is accurate. A model need not have one."""
+        return np.full(self.mode.shape, np.nan), np.zeros(self.mode.shape, bool)
 
     @abstractmethod
     def ratio_guess(self, control: Self, scores: Array) -> tuple[Array, Array]:

@@ -25,7 +25,7 @@ def log_gamma_cumulants(shape: Array) -> Array:
     powers[0] = 1 / x
     for p in range(1, len(powers)):
         np.multiply(powers[p - 1], powers[0], out=powers[p])
-    cumulants = np.vstack([special.psi(x), POLYGAMMA @ powers])
+    cumulants = np.vstack([special.psi(x), np.einsum("np,px->nx", POLYGAMMA, powers)])
     small = x < 8
     cumulants[1:, small] = special.polygamma(ORDERS[:, None], x[small])
     return cumulants.reshape(6, *np.shape(shape))

@@ -33,9 +33,9 @@ def experiment_view(one: Results, confirm_split: Confirm) -> None:
     with picture, st.card("Where each variant's true value lies", height="stretch"):
         if curves := charts.posterior_curves(one, metric):
             show(curves)
+            width = wording.percent(one.settings.interval)
             st.caption(
-                "The less two curves overlap, the surer the difference. Each bar is a "
-                f"{wording.percent(one.settings.interval)} range. Click a name in the legend to pick it out."
+                f"Less overlap means a surer difference. Bars are {width} ranges. Click the legend to highlight."
             )
         else:
             st.caption("There is nothing to draw until the variants have traffic, and a mean has its spread.")

@@ -1,0 +1,8 @@
+"""Run the benchmarks: `python -m benchmarks [NAME ...]`. Each has a process of its own, so memory figures are its own."""
+
+import subprocess
+import sys
+
+for name in sys.argv[1:] or ["library", "reading", "browser", "realism", "trust"]:
+    print(f"\n== {name}", flush=True)
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -1,0 +1,40 @@
+"""Time one peer on the counts given as JSON on standard input. Runs in that peer's own environment."""
+
+import json
+import sys
+import time
+
+
+def bayesian_testing(model: str, arms: list[dict]) -> list[float]:
+    """P(best), with expected loss and intervals, at the default 20,000 draws."""
+    from bayesian_testing import experiments
+
+    kinds = {"conversion": "Binary", "rate": "Poisson", "wait": "Exponential", "mean": "Normal"}
+    test = getattr(experiments, f"{kinds[model]}DataTest")()
+    for i, arm in enumerate(arms):
+        if model == "conversion":
+            sums = [arm["visitors"], arm["conversions"]]
+        elif model == "mean":
+            n, mean = arm["visitors"], arm["mean"]
+            sums = [n, n * mean, (n - 1) * arm["sd"] ** 2 + n * mean**2]
+        else:
+            sums = [arm["exposure"], arm["events"]] if model == "rate" else [arm["events"], arm["total_time"]]
+        test.add_variant_data_agg(str(i), *sums)
+    return [row["prob_being_best"] for row in test.evaluate(min_is_best=model == "wait")]
+
+
+def gbstats(_: str, arms: list[dict]) -> list[float]:
+    """Each variant's chance to beat control, with its interval and risk. It has no P(best)."""
+    from gbstats.bayesian.tests import EffectBayesianABTest
+    from gbstats.models.statistics import ProportionStatistic
+
+    control, *variants = (ProportionStatistic(n=arm["visitors"], sum=arm["conversions"]) for arm in arms)
+    return [float("nan")] + [EffectBayesianABTest(control, arm).compute_result().chance_to_win for arm in variants]
+
+
+if __name__ == "__main__":
+    peer, (model, portfolio) = globals()[sys.argv[1]], json.load(sys.stdin)
+    peer(model, portfolio[0])
+    start = time.perf_counter()
+    answers = [peer(model, arms) for arms in portfolio]
+    json.dump([time.perf_counter() - start, answers], sys.stdout)
