@@ -22,6 +22,7 @@ ENCODINGS = (
     "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "cp850", "cp866", "mac-roman", "koi8-r", "iso8859-2",
     "cp932", "euc-jp", "gb18030", "big5", "cp949",
 )  # fmt: skip
+LARGE = 1_000_000  # bytes, from which the fast road is tried
 STRETCH = 2**17
 LONGEST_LINE = 2**22
 BATCH_CELLS = 200_000
@@ -42,7 +43,7 @@ def read_delimited(data: bytes, *, spaces: bool = False) -> Grid:
     separator = _separator(head, " " if spaces else ",")
     records = _records(text, separator)
     parts = [_batch(islice(records, 200))]
-    if len(text) > 1_000_000:
+    if len(text) > LARGE:
         _limit_lines(text, len(parts[0].columns))
         if grid := _regular(text, separator, parts[0]):
             return grid

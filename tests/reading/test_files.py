@@ -8,10 +8,10 @@ import zipfile
 
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.reading import check, files, neutralise, problems, read, to_csv
+from core.reading import check, delimited, files, neutralise, problems, read, regular, to_csv
 from tests.reading.helpers import assert_sound, figures, said, typed, workbook
 
 CSV = b"variant,visitors,conversions\nA,1200,60\nB,1250,75\n"
@@ -243,3 +243,33 @@ def test_a_large_file_names_the_right_line():
         )
         assert typed(text).problems["line"].tolist() == [line]
     assert typed(text.replace(gap, "") + "cut,0,10\r\n").problems["line"].tolist() == [59_003, 60_002]
+
+
+ODD_LINES = [
+    *("", " ", "x", "x,y", "x,y,z,w", " x , y , z ", ",,", '"a,b",c,d', '"a\nb",c,d', 'a, "b,c",d', '5" wide,b,c'),
+    *('"a""b",c,"d"', "\u00a0é,b,c\u3000", "\ufeffa,b,c", "a,b,c\r", "a\rb,c,d", "# note"),
+]
+
+
+@given(
+    st.lists(st.tuples(st.integers(195, 400), st.sampled_from(ODD_LINES)), max_size=2),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.booleans(),
+)
+@settings(max_examples=150)
+def test_the_fast_road_reads_the_same_cells(oddities, ending, final):
+    lines = ["id,variant,note", *(f"{n},{n % 2},v{n % 7}" for n in range(300))]
+    for at, line in oddities:
+        lines.insert(at, line)
+    data = (ending.join(lines) + ending * final).encode()
+
+    def cells():
+        grid = delimited.read_delimited(data)
+        rows = zip(grid.lines.tolist(), *(column.text.tolist() for column in grid.columns), strict=True)
+        return [row for row in rows if any(row[1:])]
+
+    expected = cells()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "LARGE", 0)
+        patch.setattr(regular, "SLAB", 300)
+        assert cells() == expected
