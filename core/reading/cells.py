@@ -98,6 +98,15 @@ class Column:
         return cls(as_index(values), codes)
 
     @classmethod
+    def merge(cls, parts: Sequence["Column"]) -> "Column":
+        """As `concat`, with each value once."""
+        shared = cls.encode(pa.concat_arrays([_array(part.values) for part in parts]))
+        recodings = np.split(shared.codes, np.cumsum([len(part.values) for part in parts]))
+        return cls(
+            shared.values, np.concatenate([new.take(part.codes) for new, part in zip(recodings, parts, strict=False)])
+        )
+
+    @classmethod
     def join(cls, parts: Sequence["Column"], between: str = " · ") -> "Column":
         """Several columns read as one name."""
         if len(parts) == 1:

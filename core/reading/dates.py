@@ -46,10 +46,9 @@ class Written(NamedTuple):
 
 def dated(column: Column) -> np.ndarray:
     """Which cells look like dates. Meant for a sample."""
-    days = _day_part(column.values)
-    return (
-        np.array([_written(day) is not None for day in days] + [False])[column.codes]
-        | _clock(column.values)[column.codes]
+    codes, days = pd.factorize(_day_part(column.values))
+    return column.spread(
+        np.array([_written(day) is not None for day in days.tolist()], bool)[codes] | _clock(column.values)
     )
 
 
@@ -86,15 +85,15 @@ def day_numbers(column: Column) -> Column:
 
 def without_times(column: Column) -> Column:
     """Millions of timestamps as a few days, still as written."""
-    iso = column[:1000].compact().values.str.fullmatch(f"(?i:{ISO})").all()
-    parts = (column.values[start : start + 2**17] for start in range(0, len(column.values), 2**17))
-    days = (
-        pc.binary_slice(pa.array(part).view(pa.large_binary()), 0, 10).view(pa.large_string())
-        if iso and is_ascii(part)
-        else pa.array(_day_part(part))
-        for part in parts
-    )
-    return Column.concat([*map(Column.encode, days)])[column.codes]
+    iso = is_ascii(column.values) and column[:1000].compact().values.str.fullmatch(f"(?i:{ISO})").all()
+
+    def days(text: pd.Index) -> Column:
+        if iso:  # cutting bytes is several times as fast as matching a pattern
+            return Column.encode(pc.binary_slice(pa.array(text).view(pa.large_binary()), 0, 10).view(pa.large_string()))
+        return Column.encode(pa.array(_day_part(text)))
+
+    starts = range(0, len(column.values), 2**17)
+    return Column.merge([days(column.values[start : start + 2**17]) for start in starts])[column.codes]
 
 
 def _day_part(text: pd.Index) -> pd.Index:

@@ -28,6 +28,7 @@ def read_regular(text: bytes, start: int, end: int, separator: str, head: Grid) 
         csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False),
         csv.ConvertOptions(column_types=types),
     )
+    total = len(head.lines)
     while start < end:
         stop = text.find(b"\n", start + SLAB, end) + 1 or end
         try:
@@ -38,8 +39,9 @@ def read_regular(text: bytes, start: int, end: int, separator: str, head: Grid) 
             return None
         for column, cells in zip(columns, slab.columns, strict=True):
             column.add(cells.combine_chunks())
-        start = stop
-    whole = [columns.pop(0).finish() for _ in types]
+        start, total = stop, total + len(slab)
+    rows = np.arange(total, dtype=np.int32)
+    whole = [columns.pop(0).finish(rows) for _ in types]
     pa.default_memory_pool().release_unused()
     return whole
 
@@ -53,12 +55,8 @@ class _Coded:
     def add(self, cells: pa.Array) -> None:
         self.parts.append(Column.encode(cells))
 
-    def finish(self) -> Column:
-        values = Column.concat([Column(part.values, np.arange(len(part.values))) for part in self.parts])
-        shared = Column.encode(pa.array(values.values))
-        recodings = np.split(shared.codes, np.cumsum([len(part.values) for part in self.parts]))
-        codes = [recoding.take(part.codes) for recoding, part in zip(recodings, self.parts, strict=False)]
-        return Column(shared.values, np.concatenate(codes))
+    def finish(self, rows: np.ndarray) -> Column:
+        return Column.merge(self.parts)
 
 
 class _Plain:
@@ -76,7 +74,6 @@ class _Plain:
         self.ends += (ends + len(self.letters)).tobytes()
         self.letters += memoryview(letters)[: ends[-1]]
 
-    def finish(self) -> Column:
-        rows = len(self.ends) // 8 - 1
-        text = pa.LargeStringArray.from_buffers(rows, pa.py_buffer(self.ends), pa.py_buffer(self.letters))
-        return Column(as_index(text), np.arange(rows, dtype=np.int32))
+    def finish(self, rows: np.ndarray) -> Column:
+        text = pa.LargeStringArray.from_buffers(len(rows), pa.py_buffer(self.ends), pa.py_buffer(self.letters))
+        return Column(as_index(text), rows)
