@@ -11,6 +11,11 @@ def reason(it: Any, settings: Settings) -> str:
     return f"{call(it.verdict, it.winner, it.control)}. {SENTENCES[it.verdict](it, settings)}{it.also}"
 
 
+def why(it: Any) -> str:
+    """An experiment's reason without its opening call, for where that stands apart as a heading."""
+    return it.reason.removeprefix(f"{call(it.verdict, it.winner, it.control)}. ")
+
+
 def _effect(it: Any) -> str:
     if it.few_in_control or it.lift != it.lift:
         return change(float("nan"), it.difference, it.model)

@@ -22,6 +22,8 @@ PALETTE += ["#999933", "#44aa99", "#cc6677", "#aa4499", "#a6761d", "#6a8ec9"]
 BLUE, ORANGE, GREEN = PALETTE[:3]
 VERDICT_COLOURS = {"ship": GREEN, "check_data": ORANGE, "keep_control": "#d5433a", "no_difference": "#8f6bd9"}
 VERDICT_COLOURS |= {"keep_running": BLUE, "too_early": GREY, "inconclusive": GREY}
+# The whole width. `width` itself shrinks to fit the labels, so labels that followed it would never settle.
+ROOM = {"name": "room", "expr": "width", "react": False}
 
 Arguments = ParamSpec("Arguments")
 
@@ -38,7 +40,7 @@ class Figure:
         names = [{"name": name, "value": [clipped(text, 80) for text in texts]} for name, texts in self.lists.items()]
         data = {name: _records(frame) if plain else frame for name, frame in self.data.items()}
         ink = {"name": "ink", "value": "#d5dae2" if dark else "#3a4353"}
-        return self.design | {"datasets": data, "params": [ink, *names, *self.design.get("params", [])]}
+        return self.design | {"datasets": data, "params": [ink, ROOM, *names, *self.design.get("params", [])]}
 
 
 def design(build: Callable[Arguments, Any]) -> Callable[Arguments, dict[str, Any]]:
@@ -78,7 +80,7 @@ class Key(NamedTuple):
             symbolOpacity=1,
             symbolStrokeWidth=0,
             offset=8,
-            columns=alt.ExprRef(f"max(1, floor(width / {self.entry}))"),
+            columns=alt.ExprRef(f"max(1, floor(room * 0.72 / {self.entry}))"),
             **symbols,
         )
         return alt.Color("series:N", scale=self.scale(self.colours), legend=legend if self.entry else None)
@@ -102,7 +104,7 @@ def ticks_every(pixels: int) -> alt.ExprRef:
 
 
 def row_axis(expression: str = "rows[datum.value]", **options: Any) -> alt.Axis:
-    limit = alt.ExprRef("clamp(containerSize()[0] * 0.33 || 240, 90, 260)")
+    limit = alt.ExprRef("clamp(room * 0.3, 90, 260)")
     return alt.Axis(
         title=None,
         labelExpr=expression,

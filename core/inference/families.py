@@ -228,7 +228,8 @@ class Wait(Gamma):
 
     def bounds(self) -> tuple[Array, Array]:
         lower, upper = super().bounds()
-        weighted = Wait(np.maximum(self.shape - 1, 0.05), self.rate)  # the mean has one event's worth more tail
+        # The mean, where there is one, has one event's worth more tail.
+        weighted = Wait(np.where(self.shape > 1, np.maximum(self.shape - 1, 0.05), self.shape), self.rate)
         return lower, np.maximum(upper, Counted.bounds(weighted)[1])
 
 

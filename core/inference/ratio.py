@@ -7,7 +7,7 @@ from scipy import special
 from .groups import Array
 from .posterior import Posterior
 
-RULES = {nodes: legendre.leggauss(nodes) for nodes in (32, 160)}
+RULES = {nodes: legendre.leggauss(nodes) for nodes in (40, 160)}
 CHUNK = 2000
 
 
@@ -72,7 +72,7 @@ def _spread(posterior: Posterior, factor: Array) -> Array:
     return np.abs(factor) * (posterior.interval(0.99)[1] - posterior.mode)
 
 
-def _below_multiple(outer: Posterior, inner: Posterior, factor: Array, nodes: int = 32) -> tuple[Array, Array]:
+def _below_multiple(outer: Posterior, inner: Posterior, factor: Array, nodes: int = min(RULES)) -> tuple[Array, Array]:
     """P(inner ≤ factor × outer) and its derivative in the factor."""
     mode, width = outer.mode, np.minimum(outer.width, 1) if outer.positive else outer.width
     start, end = outer.bounds()

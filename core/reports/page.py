@@ -10,10 +10,11 @@ import vl_convert
 
 from .. import tables
 from ..analysis.health import CHECKS
+from ..analysis.reasons import why
 from ..analysis.results import Results
 from ..charts import experiment, portfolio
 from ..charts.figure import VERDICT_COLOURS, Figure
-from ..wording import VERDICTS, percent
+from ..wording import VERDICTS, call, percent
 from .text import assumptions, printable, settings_line
 
 MOST_IN_DETAIL = 20
@@ -55,7 +56,8 @@ def _detail(one: Results, it: Any, in_full: bool) -> dict[str, Any]:
     return {
         "name": it.experiment,
         "verdict": VERDICTS[it.verdict][0],
-        "reason": it.reason,
+        "call": call(it.verdict, it.winner, it.control),
+        "reason": why(it),
         "notes": assumptions(it) + [f"{CHECKS[c.code][0]}: {c.message} {c.fix}" for c in one.checks.itertuples()],
         "curves": _picture(experiment.posterior_curves(one, it.metric, height=230 if in_full else 130), 900),
         "variants": tables.variants(one, it.metric),

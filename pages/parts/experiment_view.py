@@ -9,6 +9,7 @@ import streamlit as st
 from core import Results, tables, wording
 from core.analysis.forecast import time_left
 from core.analysis.health import CHECKS
+from core.analysis.reasons import why
 from core.charts import experiment as charts
 from core.charts.evidence import evidence
 from core.reports.text import assumptions
@@ -54,7 +55,7 @@ def _verdict(it: Any, one: Results) -> None:
     call = wording.call(it.verdict, it.winner, it.control)
     with st.container(border=True, gap="xsmall"):
         st.header(f":{colour}[:material/{icon}: {inert(call)}]", anchor=False, help=VERDICTS[it.verdict][1])
-        st.markdown(inert(it.reason.removeprefix(f"{call}. ")))
+        st.markdown(inert(why(it)))
         facts = [f"{wording.count(it.sample_size)} {wording.SIZES[it.model].lower()}"]
         facts += [wording.plural(it.days, "day")] if pd.notna(it.days) else []
         facts += (

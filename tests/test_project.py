@@ -1,0 +1,93 @@
+"""The project's own rules: the direction of imports, a sample that is what its script makes, and docs that run."""
+
+import ast
+import doctest
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from core import Prior, Settings, analyze, read
+from core.analysis import planning
+from core.analysis.health import CHECKS
+from core.inference import families
+from core.settings import NUMBERS
+from core.wording import VERDICTS
+from scripts import make_sample
+
+ROOT = Path(__file__).parents[1]
+DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# What each part of core must not import.
+FORBIDDEN = {
+    "": {"streamlit", "pages"},
+    "reading": {"analysis", "inference", "charts", "reports", "team"},
+    "analysis": {"charts", "reports", "team", "altair"},
+    "charts": {"reports", "team"},
+}
+
+
+def imports(folder):
+    """Each import's first name, and how many levels up it looks."""
+    for path in (ROOT / "core" / folder).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom | ast.Import):
+                module = getattr(node, "module", None)
+                for name in [module] if module else [alias.name for alias in node.names]:
+                    yield name.split(".")[0], getattr(node, "level", 0)
+
+
+@pytest.mark.parametrize("folder", FORBIDDEN)
+def test_data_flows_one_way(folder):
+    assert not {name for name, level in imports(folder) if level != 1} & (FORBIDDEN[folder] | {"core"})
+
+
+def test_inference_imports_nothing_above_it():
+    outside = {name for name, level in imports("inference") if level != 1}
+    assert outside - sys.stdlib_module_names == {"numpy", "scipy"}
+
+
+def test_the_sample_is_its_scripts_and_shows_every_verdict():
+    assert make_sample.sample() == make_sample.PATH.read_text(encoding="utf-8")
+    results = analyze(read(make_sample.PATH))
+    assert set(results.experiments["verdict"]) == set(VERDICTS)
+    assert results.problems.empty
+
+
+def test_settings_survive_a_link_and_their_file_shows_the_defaults(tmp_path):
+    changed = Settings(bar=0.99, primary="1", primary_of={"a=b": "c"}, priors={"m": Prior(0.1, 5)})
+    assert Settings().typed(changed.texts_from(Settings())) == changed
+    assert Settings.load(ROOT / "settings.toml") == Settings()
+    (tmp_path / "all.toml").write_text(re.sub(r"(?m)^# (?=\w+ =|\[)", "", (ROOT / "settings.toml").read_text()))
+    assert list(Settings.load(tmp_path / "all.toml").changes_from(Settings())) == ["primary", "priors"]
+
+
+@pytest.mark.parametrize("module", [families, planning])
+def test_docstring_examples(module):
+    failed, tried = doctest.testmod(module)
+    assert tried and not failed
+
+
+@pytest.mark.parametrize("page", DOCS, ids=lambda page: page.name)
+def test_the_manual_runs_and_its_links_lead_somewhere(page, tmp_path, monkeypatch):
+    (tmp_path / "data").symlink_to(ROOT / "data")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    words = page.read_text(encoding="utf-8")
+    examples = doctest.DocTestParser().get_doctest(
+        words.replace("betaboard.core", "core").replace("```", "\n"), {}, page.name, None, 0
+    )
+    assert not doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(examples).failed
+    for command in re.findall(r"(?m)^betaboard (analyze data/sample.*)", words):
+        subprocess.run(
+            [sys.executable, "-m", "core", *shlex.split(command, comments=True)], check=True, capture_output=True
+        )
+    for link in re.findall(r"\]\((?!http|#)([^)#]+)", words):
+        assert (page.parent / link).exists()
+
+
+def test_the_manual_names_every_setting_and_check():
+    methods = (ROOT / "docs" / "methods.md").read_text(encoding="utf-8")
+    assert not [name for name in [*NUMBERS, *CHECKS, *VERDICTS] if f"`{name}`" not in methods]
