@@ -183,7 +183,7 @@ def mailchimp(grid: Grid, file: str) -> Table | None:
         return None
     keys, values = grid.columns[:2]
     starts = np.flatnonzero(keys.matches(r"combination \w+ stats"))
-    if not len(starts):
+    if not len(starts) or not keys.matches("successful deliveries:?").any():
         return None
     ends = [*starts[1:], len(keys)]
     columns = {"Combination": Column.of([keys.at(row)[: -len(" stats")] for row in starts])}

@@ -6,6 +6,7 @@ import gzip
 import io
 import zipfile
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -139,7 +140,14 @@ def test_every_worked_case_reads_back_identically(cases):
 
 
 def test_counts_that_look_like_something_else_read_back():
-    frame = pd.DataFrame({"experiment": list("##ttuu"), "variant": list("ABABAB"), "events": 0.5, "exposure": 3})
+    frame = pd.DataFrame(
+        {
+            "experiment": np.repeat(["#", "Combination 1 Stats", "u"], 2),
+            "variant": list("ABABAB"),
+            "events": 0.5,
+            "exposure": 3,
+        }
+    )
     counts = check(frame.assign(goal=[None, None, *["lower"] * 4]))
     assert read(("clean.csv", to_csv(counts))).table.equals(counts.table)
 
