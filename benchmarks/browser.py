@@ -80,7 +80,7 @@ def upload(browser: Browser, path: Path) -> None:
         page.goto(server.url)
         page.wait_for_function(drawn("for each experiment"), timeout=120_000)
         cold = time.perf_counter() - start
-        page.get_by_role("button", name="Upload your results").click()
+        page.get_by_role("button", name="Upload").click()
         settle(page)
         found = f"() => !document.body.innerText.includes('Simulated sample') && ({drawn('for each experiment')})()"
         taken = timed(page, lambda: page.locator("input[type=file]").first.set_input_files(path), found)

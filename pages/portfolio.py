@@ -58,7 +58,7 @@ shown = tables.ORDERS[order](data.experiments[wanted])
 
 with actions:
     with st.popover(
-        "Upload your results" if data.is_sample else "Upload",
+        "Upload",
         icon=":material/upload:",
         type="primary" if data.is_sample else "secondary",
     ):
@@ -74,8 +74,7 @@ if shown.empty:
     )
     st.stop()
 with st.container():
-    if verdict in VERDICTS:
-        st.caption(VERDICTS[verdict][1])
+    st.caption(f"{VERDICTS[verdict][1] if verdict in VERDICTS else ''} Click a name to see why.")
     if verdict == "check_data":
         news.splits_to_confirm(data, shown)
 

@@ -63,7 +63,8 @@ def _no_difference(it: Any, settings: Settings) -> str:
 
 def _odds(it: Any) -> str:
     loss = risk(it.expected_loss, it.estimate, it.model)
-    return f"is {chance(it.p_best)} likely to be best, and choosing it now risks {loss} of {clipped(it.metric)}."
+    cost = f", and choosing it now risks {loss} of {clipped(it.metric)}" if it.expected_loss >= 0 else ""
+    return f"is {chance(it.p_best)} likely to be best{cost}."
 
 
 def _keep_running(it: Any, settings: Settings) -> str:

@@ -93,11 +93,11 @@ def summarise(
     return table[COLUMNS]
 
 
-def _joined(texts: pd.Series, experiment: pd.Series, separator: str, length: int) -> pd.Series:
-    """Each experiment's texts in one, or "". They come sorted by experiment."""
+def _joined(texts: pd.Series, owners: pd.Series, separator: str, length: int) -> pd.Series:
+    """Each numbered owner's texts in one, or "". They come sorted by owner."""
     joined = np.full(length, "", object)
     if len(texts):
-        owner = experiment[texts.index].to_numpy()
+        owner = owners[texts.index].to_numpy()
         groups = Groups(owner)
         pieces = texts.to_numpy(object) + np.where(np.roll(owner, -1) == owner, separator, "").astype(object)
         pieces[-1] = texts.iloc[-1]
@@ -106,12 +106,16 @@ def _joined(texts: pd.Series, experiment: pd.Series, separator: str, length: int
 
 
 def _other_metrics(arms: pd.DataFrame, told: Array, verdict: Array, length: int) -> pd.Series:
-    """A sentence for each other metric with a decisive result, unless the reason has already told it."""
+    """Sentences on the other metrics with a decisive result, unless the reason has already told of them."""
     decisive = (arms["better"] | arms["worse"]) & ~arms["primary"] & (arms["lacks"] == 0) & ~told
     decisive &= ~np.isin(verdict, [CHECK_DATA, TOO_EARLY])[arms["e"]]
-    found = arms.loc[decisive, ["e", "m", "metric", "variant", "better"]].drop_duplicates(["m", "better"])
-    sentences = [
-        f" On {clipped(arm.metric)}, {quoted(arm.variant)} is clearly {'better' if arm.better else 'worse'}."
-        for arm in found.itertuples()
+    found = arms.loc[decisive, ["e", "m", "v", "metric", "variant", "better"]].drop_duplicates(["m", "better"])
+    found = found.sort_values(["v", "better"], kind="stable")
+    sentence = (2 * found["v"] + found["better"]).rename("sentence")
+    metrics = _joined(found["metric"].map(clipped), sentence, ", ", 2 * arms["v"].max() + 2)
+    found = found.assign(metrics=metrics.to_numpy()[sentence])[~sentence.duplicated()]
+    texts = [
+        f" {quoted(it.variant)} is clearly {'better' if it.better else 'worse'} on {it.metrics}."
+        for it in found.itertuples()
     ]
-    return _joined(pd.Series(sentences, found.index, "str"), found["e"], "", length)
+    return _joined(pd.Series(texts, found.index, "str"), found["e"], "", length)

@@ -139,7 +139,7 @@ def judge(arms: pd.DataFrame, broken: Array, settings: Settings) -> tuple[Array,
     at = np.flatnonzero(candidates & (live | ~experiments.any(candidates & live)[experiments.of]))
     groups = Groups(experiments.of[at])
     # Expected losses differ as the posterior means do, and the means keep their digits.
-    rank = (arms["sign"] * arms["estimate"]).fillna(-arms["p_best"].rsub(1) * 1e300).to_numpy()
+    rank = (arms["sign"] * arms["estimate"].fillna(np.inf)).to_numpy()  # a wait with no events has no finite mean
     seen = Evidence(
         better=arms["better"].to_numpy()[at],
         worse=worse[at],

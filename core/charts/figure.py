@@ -111,6 +111,7 @@ def row_axis(expression: str = "rows[datum.value]", **options: Any) -> alt.Axis:
         labelLimit=limit,
         labelFontSize=12,
         labelFlush=False,
+        labelOverlap=False,
         ticks=False,
         domain=False,
         **options,

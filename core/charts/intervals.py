@@ -14,7 +14,8 @@ def intervals(table: pd.DataFrame, labels: pd.Series, kinds: pd.Series, colours:
     """`table` has the three lift columns and perhaps `realistic_lift`. Each row's kind sets its colour and shape."""
     present = [kind for kind in colours if kind in set(kinds)]
     low, high = table["lift_lower"], table["lift_upper"]
-    reach = 3 * np.nanmedian(np.maximum(low.abs(), high.abs()))  # one wild interval must not flatten the rest
+    usual = np.nanmedian(np.maximum(low.abs(), high.abs()))
+    reach = np.clip(1.3 * table["lift"].abs().max(), 3 * usual, 15 * usual)  # one wild row must not flatten the rest
     realistic = table.get("realistic_lift", pd.Series(np.nan, table.index))
     rows = pd.DataFrame(
         {

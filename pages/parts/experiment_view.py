@@ -65,13 +65,13 @@ def _verdict(it: Any, one: Results) -> None:
         )
         facts += [text for text in (it.owner, it.description) if pd.notna(text)]
         st.caption(inert(" · ".join([*(wording.clipped(fact, 300) for fact in facts), *assumptions(it)])))
-        notes = one.checks.loc[~one.checks["blocks"], "code"]
+        notes = [CHECKS[code][0] for code in one.checks.loc[~one.checks["blocks"], "code"]]
+        notes += ["Some data left out"] * bool(one.problems["file"].notna().any())
         if left := time_left(it.days_left_low, it.days_left_high):
             st.markdown(f":material/event: **{left}** at the current traffic.", help=TERMS["time_left"])
-        if len(notes):
+        if notes:
             st.markdown(
-                " ".join(f":orange-badge[:material/info: {CHECKS[code][0]}]" for code in notes)
-                + " :small[See Health, below.]"
+                " ".join(f":orange-badge[:material/info: {note}]" for note in notes) + " :small[See Health, below.]"
             )
 
 

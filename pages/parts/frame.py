@@ -63,6 +63,7 @@ RIGHT = {
     "Events",
     *wording.SIZES.values(),
 }
+NAMES = {"Variant", "Metric", "Owner", "Decision"}
 WIDTHS = {"Health and notes": 235, "Leader": 130}
 
 
@@ -129,7 +130,7 @@ def show(figure: Figure | None, **options: Any) -> Any:
 def show_table(table: pd.DataFrame, alt: str, columns: dict[str, Any] | None = None, **options: Any) -> Any:
     config = {
         name: st.column_config.TextColumn(
-            help=TIPS.get(name), alignment="right" if name in RIGHT else None, width=WIDTHS.get(name)
+            help=TIPS.get(name), alignment="right" if name in RIGHT else None, width=_width(table[name])
         )
         for name in table
     }
@@ -142,6 +143,13 @@ def show_table(table: pd.DataFrame, alt: str, columns: dict[str, Any] | None = N
     return st.dataframe(
         table, hide_index=True, column_config=config | (columns or {}), placeholder="", alt=alt, **options
     )
+
+
+def _width(column: pd.Series) -> int | None:
+    """Long names must not push the figures out of sight. Sentences may."""
+    if column.name in WIDTHS:
+        return WIDTHS[column.name]
+    return 200 if column.name in NAMES and column.str.len().max() > 30 else None
 
 
 def open_experiment(name: str) -> None:

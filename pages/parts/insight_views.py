@@ -32,7 +32,7 @@ def overview(board: Board) -> None:
     false = whole["false_winners"]
     figures = {
         "Win rate": (_share(whole["win_rate"]), "Winners, out of the experiments that have a call or have ended."),
-        "Winners' measured gain": (
+        "Measured gain": (
             lift(whole["claimed"]),
             "The average lift that the winners showed, in the good direction.",
         ),
@@ -82,7 +82,7 @@ def _record(groups: pd.DataFrame, label: str) -> pd.DataFrame:
 
 
 def _by_month(months: pd.DataFrame) -> None:
-    names = {"claimed": "Winners' measured gain", "realistic": "Gain to expect"}
+    names = {"claimed": "Measured gain", "realistic": "Gain to expect"}
     points = months.assign(x=months.index.to_timestamp()).melt("x", list(names), "name", "y").dropna()
     if points["x"].nunique() > 1:
         points = points.assign(name=points["name"].map(names), text=points["y"].map(lift))

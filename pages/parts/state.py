@@ -75,12 +75,12 @@ def publish_settings() -> None:
 
 
 def board() -> Board:
-    """Shared data under the default settings is analysed once for everyone; anything else, once for this visitor."""
+    """Shared data is analysed once for everyone with the same settings. A visitor's own data stays in their session."""
     common, own, plans = shared(), unsaved(), confirmed_splits()
     is_sample = common.table.empty and own.table.empty
     common = _sample() if is_sample else common
     plans = plans[plans["is_sample"] == is_sample]
-    if own.table.empty and plans.empty and settings() == deployed():
+    if own.table.empty and plans.empty:
         st.session_state.pop("board", None)
         return common_board(common, is_sample)
     key = (common.digest, own.digest, len(plans), settings())
@@ -95,7 +95,7 @@ def common_board(counts: Counts, is_sample: bool = False) -> Board:
     return _analysed(counts.digest, settings().texts_from(Settings()), is_sample, counts, settings())
 
 
-@st.cache_resource(max_entries=4, show_spinner="Working out the odds…")
+@st.cache_resource(max_entries=6, show_spinner="Working out the odds…")
 def _analysed(digest: str, changed: Mapping[str, str], is_sample: bool, _counts: Counts, _settings: Settings) -> Board:
     return Board(analyze(_counts, _settings), is_sample)
 

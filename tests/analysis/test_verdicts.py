@@ -55,7 +55,7 @@ def test_reasons_say_what_matters():
     )
     assert "best bet, “B”" in outcome(counts((100, 5), (100, 8), status="ended"))["reason"]
     both = pd.concat([counts(*WIN, metric="buy"), counts(*WIN[::-1], metric="stay")])
-    assert outcome(both)["reason"].endswith("On stay, “B” is clearly worse.")
+    assert outcome(both)["reason"].endswith("“B” is clearly worse on stay.")
 
 
 def test_a_tiny_arm_without_a_conversion_never_wins_on_its_prior():

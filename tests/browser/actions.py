@@ -18,7 +18,9 @@ def type_in(page, label, text):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).first.fill(option[:40])
+    field = page.get_by_role("combobox", name=label).first
+    field.click()
+    field.fill(option[:40])
     click(page, option, "option")
 
 
