@@ -57,8 +57,8 @@ def clicks(browser: Browser, url: str) -> dict[str, float]:
             timed(page, lambda grid=grid: page.mouse.click(grid["x"] + 32, grid["y"] + 51), drawn("Curves of"))
         )
         before = page.locator('[aria-label*="Curves of"]').first.get_attribute("aria-label")
-        page.get_by_role("combobox", name="Experiment").fill(f"test {number - 10}")
-        option = page.get_by_role("option", name=f"test {number - 10}", exact=True)
+        page.locator(".st-key-experiment input").click()
+        option = page.locator("[role=option][aria-selected=false]").nth(2)
         option.wait_for()
         changed = f"() => ({drawn('Curves of')})() && !({drawn(before)})()"
         times["next experiment"].append(timed(page, option.click, changed))

@@ -14,6 +14,21 @@ from pages.parts.state import board, confirm_splits
 from pages.parts.team import decision_form
 from pages.parts.text import inert
 
+MOST_LISTED = 100
+
+
+def _jump() -> None:
+    if len(found := board().found(st.session_state["find"])) and st.session_state["find"]:
+        st.session_state["experiment"] = found["experiment"].iloc[0]
+
+
+def _near(name: str | None, names: list[str]) -> list[str]:
+    """The names around this one, which is always among them."""
+    names = names if name is None or name in names else [name, *names]
+    start = max(names.index(name) - MOST_LISTED // 2, 0) if name else 0
+    return names[start : start + MOST_LISTED]
+
+
 enter()
 data = board()
 actions = heading("Experiment", data)
@@ -21,16 +36,29 @@ linked = newly_asked("experiment")
 if (absent := recall("experiment", data.names)) and linked:
     st.warning(f"There is no experiment called {inert(quoted(absent))} here. It may be in a file that was never saved.")
     st.session_state["experiment"] = None
-name = st.selectbox(
-    "Experiment",
-    data.names,
-    key="experiment",
-    persist_state="session",
-    label_visibility="collapsed",
-    placeholder="Choose an experiment",
-    icon=":material/search:",
-    filter_mode="contains",
-)
+with st.container(horizontal=True):
+    picker, names = st.container(), data.names
+    if len(names) > MOST_LISTED:  # a list of thousands would slow the browser on every click
+        words = st.text_input(
+            "Find",
+            key="find",
+            type="search",
+            live=True,
+            placeholder=f"Find among all {len(names):,}",
+            label_visibility="collapsed",
+            width=260,
+            on_change=_jump,
+        )
+        names = _near(st.session_state.get("experiment"), data.found(words)["experiment"].tolist())
+    name = picker.selectbox(
+        "Experiment",
+        names,
+        key="experiment",
+        persist_state="session",
+        label_visibility="collapsed",
+        placeholder="Choose an experiment",
+        filter_mode="contains",
+    )
 if name is None:
     st.stop()
 publish(experiment=name)

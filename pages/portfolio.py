@@ -47,14 +47,13 @@ with st.container(horizontal=True):
     order = st.selectbox("Sort", tables.ORDERS, key="sort", width=190, icon=":material/sort:", **kept)
 publish(verdict=verdict, search=search, owner=owner, sort=order if order != next(iter(tables.ORDERS)) else None)
 
-wanted = (
-    decided if verdict == "decided" else ~decided & data.experiments["verdict"].isin([verdict] if verdict else VERDICTS)
-)
-for word in search.lower().split():
-    wanted &= data.words.str.contains(word, regex=False)
+shown = data.found(search)
+shown = shown[decided[shown.index] == (verdict == "decided")]
+if verdict in VERDICTS:
+    shown = shown[shown["verdict"] == verdict]
 if owner:
-    wanted &= data.experiments["owner"] == owner
-shown = tables.ORDERS[order](data.experiments[wanted])
+    shown = shown[shown["owner"] == owner]
+shown = tables.ORDERS[order](shown)
 
 with actions:
     with st.popover(

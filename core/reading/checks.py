@@ -23,7 +23,7 @@ NUMBERS = [name for name, dtype in COLUMNS.items() if dtype == "float64"]
 
 def finish(audit: Audit, rows: str | None = None) -> Counts:
     """Apply every rule, and build the table from the rows that are left."""
-    for step in (_names, _values, _dates, _duplicates, check_attributes, _blanks, _variants, _models):
+    for step in (_names, _values, _dates, _duplicates, check_attributes, _gaps, _models):
         if audit.size:
             step(audit)
     if "when" not in audit:
@@ -134,6 +134,23 @@ def _duplicates(audit: Audit) -> None:
 
     fix = "Keep one row, or add a date, metric or segment column that tells them apart."
     audit.report(repeats(key), "variant", conflict, fix)
+
+
+def _gaps(audit: Audit) -> None:
+    """Leave out what is incomplete. Without its primary metric or a guardrail, an experiment could ship wrongly."""
+
+    def deciding() -> np.ndarray:
+        marked = audit["role"].matches("primary|guardrail") & ~repeats(audit.key(*METRIC))
+        return total_in(audit.key(*EXPERIMENT), marked)
+
+    if "role" in audit:
+        audit["deciding"] = deciding()
+    for step in (_blanks, _variants):
+        if audit.size:
+            step(audit)
+    if "role" in audit and audit.size:
+        problem = "The primary metric or a guardrail is incomplete, and no verdict is safe without it."
+        audit.report(deciding() < audit["deciding"], "", problem, "Complete that metric, or mark it as secondary.")
 
 
 def _blanks(audit: Audit) -> None:

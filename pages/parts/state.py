@@ -14,6 +14,7 @@ from pages.parts.shared import DATA, confirm_split, shared, unsaved
 from pages.parts.text import inert
 
 SETTINGS = [setting.name for setting in fields(Settings)]
+SEARCHED = ["experiment", "owner", "description", "metric", "leader", "challenger"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +38,13 @@ class Board:
         first, *others = (self.experiments[name].fillna("") for name in SEARCHED)
         return first.str.cat([*others, self.experiments["flags"].map(tables.health)], sep="\n").str.lower()
 
-
-SEARCHED = ["experiment", "owner", "description", "metric", "leader", "challenger"]
+    def found(self, search: str) -> pd.DataFrame:
+        """The experiments that have every word, with one of exactly that name first."""
+        wanted = pd.Series(True, self.words.index)
+        for word in search.lower().split():
+            wanted &= self.words.str.contains(word, regex=False)
+        rows = self.experiments[wanted] if search else self.experiments
+        return rows.sort_values("experiment", key=lambda names: names != search, kind="stable") if search else rows
 
 
 @st.cache_resource(ttl=60, max_entries=1, show_spinner=False)

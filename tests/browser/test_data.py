@@ -92,7 +92,7 @@ def test_corrections_reach_the_counts(page):
 
 def test_daily_or_cumulative_is_asked_even_from_the_portfolio(visit, app, cases):
     page = visit(app)
-    click(page, "Upload your results")
+    click(page, "Upload")
     upload(page, cases / "two_days.csv")
     click(page, "The running total so far")
     assert cleaned(page)["cumulative"].all()

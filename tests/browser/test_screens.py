@@ -55,6 +55,10 @@ def test_upworthy_shows_whole(visit, app, real):
     sees(page, "2,433 experiments")
     sees(page, "1 to 100 of 2,433")
     chart(page, "for each experiment")
+    click(page, "Experiment", "link")
+    type_in(page, "Find", "546d88fb84ad38b2ce000024")
+    expect(cell(page, 1, 0)).to_have_text("3,052")
+    expect(page).to_have_url(re.compile("experiment=546d88fb84ad38b2ce000024"))
 
 
 def test_metrics_time_segments_and_reports(visit, app):

@@ -245,3 +245,11 @@ def test_a_malformed_argument_raises(options):
 def test_corrections_survive_json():
     corrections = Corrections({"variant": "g", "outcome": ["x", "y"]}, "A", "daily", "9/1", {"x": "lower"}, True, ",")
     assert {Corrections.from_json(corrections.to_json())} == {corrections}
+
+
+@pytest.mark.parametrize(("role", "kept"), [("primary", False), ("guardrail", False), ("secondary", True)])
+@pytest.mark.parametrize("last_row", ["t,refund,,B,900,\n", ""])
+def test_no_verdict_rests_on_a_lost_primary_metric_or_guardrail(role, kept, last_row):
+    text = "experiment,metric,role,variant,visitors,conversions\nt,buy,,A,900,40\nt,buy,,B,900,90\n"
+    counts = read(("f.csv", f"{text}t,refund,{role},A,900,5\n{last_row}".encode()))
+    assert (len(counts.table), counts.problems["left_out"].any()) == (2 * kept, not kept)
