@@ -1,4 +1,4 @@
-"""Run the benchmarks: `python -m benchmarks [NAME ...]`. Each has a process of its own, so memory figures are its own."""
+"""Run the benchmarks: `python -m benchmarks [NAME ...]`. Each has a process of its own."""
 
 import subprocess
 import sys

@@ -51,10 +51,10 @@ def clicks(browser: Browser, url: str) -> dict[str, float]:
             timed(page, lambda name=name, search=search: (search.fill(name), search.press("Enter")), found)
         )
         grid = page.get_by_test_id("stDataFrame").bounding_box()
-        page.mouse.move(grid["x"] + 30, grid["y"] + 50)
+        page.mouse.move(grid["x"] + 400, grid["y"] + 50)
         page.wait_for_timeout(200)
         times["open"].append(
-            timed(page, lambda grid=grid: page.mouse.click(grid["x"] + 32, grid["y"] + 51), drawn("Curves of"))
+            timed(page, lambda grid=grid: page.mouse.click(grid["x"] + 402, grid["y"] + 51), drawn("Curves of"))
         )
         before = page.locator('[aria-label*="Curves of"]').first.get_attribute("aria-label")
         page.locator(".st-key-experiment input").click()
@@ -68,7 +68,7 @@ def clicks(browser: Browser, url: str) -> dict[str, float]:
     page.get_by_role("link", name="Plan").click()
     page.wait_for_function(drawn("Chance by days"))
     field = page.get_by_label("Lift worth finding (%)", exact=True)
-    found = "() => document.body.innerText.includes('+7.0%.') && document.querySelector('[data-test-script-state=notRunning]')"
+    found = f"() => document.body.innerText.includes('+7.0%.') && ({drawn('Chance by days')})()"
     times["plan"] = [timed(page, lambda: (field.fill("7"), field.press("Enter")), found)]
     page.close()
     return {name: median(taken) for name, taken in times.items()}
@@ -84,9 +84,7 @@ def upload(browser: Browser, path: Path) -> None:
         settle(page)
         found = f"() => !document.body.innerText.includes('Simulated sample') && ({drawn('for each experiment')})()"
         taken = timed(page, lambda: page.locator("input[type=file]").first.set_input_files(path), found)
-    print(
-        f"Upload of {path.name} to a drawn Portfolio: {taken:.2f} s, {taken / cold:.2f} times the cold start ({cold:.2f} s)"
-    )
+    print(f"Upload of {path.name} to a Portfolio: {taken:.2f} s, {taken / cold:.2f} of a cold start ({cold:.2f} s)")
 
 
 async def crowd(url: str, process: psutil.Process) -> None:
@@ -115,7 +113,9 @@ async def crowd(url: str, process: psutil.Process) -> None:
         during = peak
         await visit(await browser.new_page(**WINDOW), 1)
     print(
-        f"{VISITORS} visitors at once, a fifth with their own settings: {errors} errors. The server took {alone / 1e6:.0f} MB for one, {during / 1e6:.0f} MB for all, and {process.memory_info().rss / 1e6:.0f} MB after they left."
+        f"{VISITORS} visitors at once, a fifth with their own settings: {errors} errors.\n"
+        f"The server took {alone / 1e6:.0f} MB for one, {during / 1e6:.0f} MB for all, "
+        f"and {process.memory_info().rss / 1e6:.0f} MB after they left."
     )
 
 

@@ -5,6 +5,7 @@ import sys
 from codecs import BOM_UTF8
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -119,7 +120,7 @@ def _results(options: argparse.Namespace) -> Results:
     if sys.stderr.isatty():
         for note in counts.notes:
             print(text.printable(note), file=sys.stderr)
-    return analyze(counts, settings)
+    return replace(analyze(counts, settings), source=", ".join(path.name for path in options.files))
 
 
 def _chosen(results: Results, options: argparse.Namespace) -> Results:

@@ -65,6 +65,7 @@ class Settings:
 
     primary: str = ""  # the metric that decides, in every experiment that has it
     primary_of: Mapping[str, str] = field(default_factory=dict)  # the same by experiment; this comes first
+    goal_of: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by experiment, then metric
     priors: Mapping[str, Prior] = field(default_factory=dict)  # by metric; a row's own prior comes first
 
     def __post_init__(self) -> None:
@@ -75,13 +76,18 @@ class Settings:
         try:
             priors = {name: p if isinstance(p, Prior) else Prior(**p) for name, p in dict(self.priors).items()}
             names = [self.primary, *dict(self.primary_of).values()]
+            goals = {experiment: dict(by_metric) for experiment, by_metric in dict(self.goal_of).items()}
+            if {goal for by_metric in goals.values() for goal in by_metric.values()} - {"higher", "lower"}:
+                raise TypeError
         except TypeError:
             raise ValueError(
-                "priors maps a metric to its typical and strength; primary_of, experiment to metric."
+                "priors maps a metric to its typical and strength, primary_of an experiment to a metric, "
+                "and goal_of an experiment and then a metric to higher or lower."
             ) from None
         if not all(isinstance(name, str) for name in names):
             raise ValueError("A primary metric is named by text.")
         object.__setattr__(self, "priors", priors)
+        object.__setattr__(self, "goal_of", goals)
         object.__setattr__(self, "primary_of", dict(self.primary_of))
 
     @classmethod
@@ -100,7 +106,7 @@ class Settings:
         try:
             changes = {name: text if name == "primary" else json.loads(text) for name, text in texts.items()}
         except (ValueError, RecursionError):
-            raise ValueError("A setting must be a number such as 0.02, or JSON for priors and primary_of.") from None
+            raise ValueError("A setting must be a number such as 0.02, or JSON for a mapping such as priors.") from None
         return self.updated(changes)
 
     def updated(self, changes: Mapping[str, Any]) -> "Settings":
@@ -130,6 +136,11 @@ class Settings:
         ]
         phrases += [f"{quoted(self.primary)} decides"] * bool(self.primary)
         phrases += [f"{quoted(metric)} decides {quoted(name)}" for name, metric in self.primary_of.items()]
+        phrases += [
+            f"{goal} is better for {quoted(metric)} in {quoted(name)}"
+            for name, by_metric in self.goal_of.items()
+            for metric, goal in by_metric.items()
+        ]
         return phrases + [f"a prior for {quoted(metric)}" for metric in self.priors]
 
     def __hash__(self) -> int:

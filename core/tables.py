@@ -55,13 +55,14 @@ def health(flags: str) -> str:
 
 def portfolio(experiments: pd.DataFrame) -> pd.DataFrame:
     """One row an experiment. Lift is that of the winner, or else of the best variant other than control."""
+    early = experiments["verdict"] == "too_early"
     table = pd.DataFrame(
         {
             "Experiment": experiments["experiment"],
             "Verdict": experiments["verdict"].map({code: label for code, (label, _) in VERDICTS.items()}),
-            "Leader": experiments["leader"].fillna(EMPTY),
-            "Chance best": experiments["p_best"].map(wording.chance),
-            **_lifts(experiments),
+            "Leader": experiments["leader"].mask(early).fillna(EMPTY).map(lambda name: wording.clipped(name, 22)),
+            "Chance best": experiments["p_best"].mask(early).map(wording.chance),
+            **{name: np.where(early, EMPTY, texts) for name, texts in _lifts(experiments).items()},
             "Health and notes": [_notes(it) for it in experiments.itertuples()],
             "Owner": experiments["owner"].fillna(""),
         },

@@ -119,7 +119,8 @@ def change(relative: float, difference: float, model: str) -> str:
 
 
 def clipped(name: str, most: int = 60) -> str:
-    return name if len(name) <= most else name[: most - 1] + "…"
+    """Long names often differ only at the end, so the middle goes."""
+    return name if len(name) <= most else f"{name[: most - most // 3 - 1]}…{name[-(most // 3) :]}"
 
 
 def quoted(name: str) -> str:

@@ -77,7 +77,7 @@ with answer:
         )
         st.metric(
             f"Smallest lift {within}",
-            wording.lift(float(f"{smallest:.2g}")),
+            wording.lift(smallest),
             help=f"A true lift this large has an {LIKELY:.0%} chance of a Ship verdict in that time.",
             border=True,
         )

@@ -8,7 +8,7 @@ from core import tables, wording
 from core.charts import portfolio as charts
 from core.wording import VERDICTS
 from pages.parts import news
-from pages.parts.address import publish, recall
+from pages.parts.address import publish, recall, went_back_from
 from pages.parts.frame import LOOKS, experiment_table, heading, open_experiment, settings_button, show
 from pages.parts.navigation import enter
 from pages.parts.share import share_button
@@ -17,6 +17,7 @@ from pages.parts.state import board
 from pages.parts.uploads import uploader
 
 PAGE = 100
+UNFILTERED = {"verdict": None, "search": "", "owner": None, "sort": next(iter(tables.ORDERS))}
 
 enter()
 data = board()
@@ -37,6 +38,8 @@ if decided.any():
 owners = sorted(data.experiments["owner"].dropna().unique())
 for name, options in {"verdict": labels, "search": None, "owner": owners, "sort": tables.ORDERS}.items():
     recall(name, options)
+    if went_back_from(name):
+        st.session_state[name] = UNFILTERED[name]
 kept: dict[str, Any] = {"label_visibility": "collapsed", "persist_state": "session"}
 verdict = st.pills("Verdict", labels, format_func=labels.__getitem__, key="verdict", size="large", wrap=True, **kept)
 with st.container(horizontal=True):
@@ -45,7 +48,7 @@ with st.container(horizontal=True):
         st.selectbox("Owner", owners, None, key="owner", placeholder="Any owner", width=170, **kept) if owners else None
     )
     order = st.selectbox("Sort", tables.ORDERS, key="sort", width=190, icon=":material/sort:", **kept)
-publish(verdict=verdict, search=search, owner=owner, sort=order if order != next(iter(tables.ORDERS)) else None)
+publish(verdict=verdict, search=search, owner=owner, sort=order if order != UNFILTERED["sort"] else None)
 
 shown = data.found(search)
 shown = shown[decided[shown.index] == (verdict == "decided")]
@@ -68,12 +71,11 @@ with actions:
 
 if shown.empty:
     st.info("No experiment matches these filters." if len(queue) or verdict else "Every experiment has been decided.")
-    st.button(
-        "Clear the filters", on_click=st.session_state.update, args=[{"verdict": None, "search": "", "owner": None}]
-    )
+    st.button("Clear the filters", on_click=st.session_state.update, args=[UNFILTERED])
     st.stop()
 with st.container():
-    st.caption(f"{VERDICTS[verdict][1] if verdict in VERDICTS else ''} Click a name to see why.")
+    meaning = VERDICTS[verdict][1] if verdict in VERDICTS else ""
+    st.caption(f"{meaning} Lift is that of the best variant other than control. Click a row to see why.")
     if verdict == "check_data":
         news.splits_to_confirm(data, shown)
 
@@ -84,17 +86,13 @@ if len(shown) > PAGE:
         st.caption(f"{start + 1:,} to {min(start + PAGE, len(shown)):,} of {len(shown):,}")
 page = shown.iloc[start : start + PAGE]
 with listing:
-    # Selectable columns turn off the grid's own sorting, which would order one page of text by its spelling.
     experiment_table(
         tables.portfolio(page),
         page["experiment"],
         "portfolio",
         "Experiments, with each one's verdict and lift",
         height="content" if len(page) <= 12 else 460,
-        selection_mode="single-column",
-        on_select=lambda: st.session_state.update(
-            sort=tables.ORDER_OF.get(next(iter(st.session_state["portfolio"]["selection"]["columns"]), ""), order)
-        ),
+        sort=lambda column: st.session_state.update(sort=tables.ORDER_OF.get(column, order)),
     )
 
 if figure := charts.lifts(page):

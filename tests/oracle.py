@@ -47,7 +47,7 @@ def ratio_quantile(variant, control, level):
             u, weights = panels(
                 np.concatenate([[0, 1, control.cdf(0)], LEVELS, control.cdf(variant.ppf(LEVELS) / ratio)])
             )
-            c = control.ppf(u)
+            c = control.ppf(np.clip(u, 1e-15, 1 - 1e-15))
             return np.nansum(weights * np.where(c > 0, variant.cdf(ratio * c), variant.sf(ratio * c)))
 
     centre, step = variant.median() / control.median(), 1e-6

@@ -19,9 +19,10 @@ UNUSABLE = ["check_data", "too_early"]
 def programme(results: Results, by: str | None = None) -> pd.DataFrame:
     """Win rate and the winners' impact, in one row or `by` "owner" or "month" (of an experiment's last data).
 
-    `win_rate` is `winners` out of `finished`, those with a call or an end. `claimed` and `realistic` are the winners'
-    average gains in each metric's good direction. `false_winners` is how many are expected to be no better than
-    control. The last three count only winners that have a realistic lift, and are empty if there are none.
+    `win_rate` is `winners` out of `usable`, the healthy experiments past too early, of which `open` still run. Winners
+    are called sooner than the rest, so counting only decided experiments would flatter. `claimed` and `realistic` are
+    the winners' average gains in each metric's good direction, and `false_winners` is how many are likely to be no
+    better than control. Those three count only winners that have a realistic lift, and are empty if there are none.
     """
     table = results.experiments
     won = table["verdict"].eq("ship")
@@ -29,33 +30,35 @@ def programme(results: Results, by: str | None = None) -> pd.DataFrame:
     sign = np.where(table["goal"] == "lower", -1, 1)
     parts = pd.DataFrame(
         {
-            "finished": table["verdict"].isin([*CALLS, "inconclusive"]),
+            "usable": ~table["verdict"].isin(UNUSABLE),
+            "open": table["verdict"].eq("keep_running"),
             "winners": won,
-            "claimed": np.log1p(table["lift"].where(judged & ~table["few_in_control"])) * sign,
-            "realistic": np.log1p(table["realistic_lift"].where(judged & ~table["few_in_control"])) * sign,
+            "claimed": np.log1p(table["lift"].where(judged & ~table["few_in_control"]) * sign),
+            "realistic": np.log1p(table["realistic_lift"].where(judged & ~table["few_in_control"]) * sign),
             "false_winners": table["p_no_better"].where(judged),
         }
     )
     keys = {None: pd.Series("All", table.index), "owner": table["owner"], "month": table["last_date"].dt.to_period("M")}
     groups = parts.groupby(keys[by].rename(by))
-    totals = groups[["finished", "winners", "false_winners"]].sum(min_count=1)
+    totals = groups[["usable", "open", "winners", "false_winners"]].sum(min_count=1)
     totals = totals.join(np.expm1(groups[["claimed", "realistic"]].mean())).assign(experiments=groups.size())
-    return totals.assign(win_rate=totals["winners"] / totals["finished"].replace(0, np.nan))
+    return totals.assign(win_rate=totals["winners"] / totals["usable"].replace(0, np.nan))
 
 
 def true_lifts(results: Results) -> pd.DataFrame:
-    """The share of variants whose lift lies in each band, as measured and as the fit says it truly is."""
+    """The share of variants by the size of their lift, up or down, as measured and as the fit says it truly is."""
     metric = fitted_metric(results)
     variants = results.variants
     pool = variants["role"].eq("primary") if metric == ALL_PRIMARY else variants["metric"].eq(metric)
     measured = variants.loc[pool & ~variants["verdict"].isin(UNUSABLE), "lift"].dropna()
     small = max(results.settings.min_lift, 0.001)
     large = min(max(round(measured.abs().quantile(0.7) * 20) / 20, 2.5 * small), (1 + small) / 2)
-    edges = np.array([-np.inf, -large, -small, small, large, np.inf])
-    with np.errstate(all="ignore"):
-        below = [0, *results.spreads[metric].lifts.cdf(np.log1p(edges[1:-1])), 1]
-    shares = np.histogram(measured, edges)[0] / len(measured)
-    return pd.DataFrame({"lower": edges[:-1], "upper": edges[1:], "measured": shares, "true": np.diff(below)})
+    edges, true = np.array([small, large]), results.spreads[metric].lifts
+    within = true.cdf(np.log1p(edges)) - true.cdf(np.log1p(-edges))
+    shares = np.histogram(measured.abs(), [0, *edges, np.inf])[0] / len(measured)
+    return pd.DataFrame(
+        {"lower": [0, *edges], "upper": [*edges, np.inf], "measured": shares, "true": np.diff([0, *within, 1])}
+    )
 
 
 def fitted_metric(results: Results) -> str:

@@ -43,6 +43,16 @@ def with_priors(arms: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     )
 
 
+def with_goals(arms: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+    """A goal in the settings overrules the file's."""
+    for experiment, by_metric in settings.goal_of.items():
+        goal = arms["metric"].map(by_metric).where(arms["experiment"] == experiment)
+        arms = arms.assign(
+            goal=arms["goal"].mask(goal.notna(), goal), sign=arms["sign"].mask(goal.notna(), 1 - 2 * goal.eq("lower"))
+        )
+    return arms
+
+
 def observed(arms: pd.DataFrame) -> Array:
     """The raw rate, wait or mean."""
     size, total = arms["size"].to_numpy(), arms["total"].to_numpy()

@@ -16,6 +16,7 @@ from ..settings import Settings
 from .verdicts import KEEP_RUNNING, SHIP, TOO_EARLY, Evidence, bar_for, decide, too_little
 
 MOST_DAYS = 365
+RUNS = 4000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +42,7 @@ class Plan:
 
         One variant has this true lift and any others equal control. A negative lift plans for lower being better.
         """
-        return self._with_lift(lift, days, 4000)
+        return self._with_lift(lift, days, RUNS)
 
     def smallest_lift(self, days: int, chance: float = 0.8, goal: str = "higher") -> float:
         """The smallest true lift that has this chance of a `ship` within `days`. NaN if there is none."""
@@ -49,15 +50,15 @@ class Plan:
         error = np.sqrt(2 * (1 - self.base_rate) / (self.base_rate * self.daily_visitors / self.variants * days))
         limit = 1 if sign < 0 else 1 / self.base_rate - 1
 
-        def found(size: float) -> bool:
-            return self._with_lift(sign * size, days, 1500)["ship"].iloc[-1] >= chance
+        def found(size: float, runs: int) -> bool:
+            return self._with_lift(sign * size, days, runs)["ship"].iloc[-1] >= chance
 
         low, high = min(error, limit / 4), min(8 * error + 30 * error**2, limit)
-        if not found(high):
+        if not found(high, RUNS // 4):
             return np.nan
-        for _ in range(7):
+        for step in range(8):  # the first steps are coarse, so fewer runs will do
             middle = np.sqrt(low * high)
-            low, high = (low, middle) if found(middle) else (middle, high)
+            low, high = (low, middle) if found(middle, RUNS // 4 if step < 3 else RUNS) else (middle, high)
         return float(sign * high)
 
     def chances_like(self, spread: Spread, days: int = MOST_DAYS) -> pd.DataFrame:
@@ -67,7 +68,7 @@ class Plan:
             logs = rng.choice(spread.scales, (runs, 1), p=spread.weights) * rng.normal(size=(runs, self.variants))
             return np.expm1(logs - logs[:, :1])
 
-        return self._simulate(lifts, 1, days, 3000)
+        return self._simulate(lifts, 1, days, RUNS)
 
     def _with_lift(self, lift: float, days: int, runs: int) -> pd.DataFrame:
         if not 0 <= self.base_rate * (1 + lift) <= 1 + 1e-12:

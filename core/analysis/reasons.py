@@ -1,5 +1,6 @@
 """Each verdict's reason, as sentences that a manager can read aloud."""
 
+from math import ceil
 from typing import Any
 
 from ..settings import Settings
@@ -29,7 +30,9 @@ def _ship(it: Any, _: Settings) -> str:
     )
     if it.rival:
         text += f" {quoted(it.rival)} is about as good."
-    return f"{text} {quoted(it.passed_over)} does better, but fails a guardrail." if it.passed_over else text
+    if it.passed_over:
+        text += f" {quoted(it.passed_over)} does better, but fails a guardrail."
+    return f"{text} Take care: {it.caution[0].lower()}{it.caution[1:]}" if it.caution else text
 
 
 def _check_data(it: Any, _: Settings) -> str:
@@ -58,7 +61,7 @@ def _no_difference(it: Any, settings: Settings) -> str:
     return (
         f"{quoted(it.challenger)} changes {clipped(it.metric)} by {_effect(it)}, "
         f"so a gain or a loss of {percent(settings.min_lift)} is unlikely."
-    )
+    ) + f" It is surely a little worse, though, so {quoted(it.control)} is the safer choice." * bool(it.worse)
 
 
 def _odds(it: Any) -> str:
@@ -75,7 +78,13 @@ def _keep_running(it: Any, settings: Settings) -> str:
         return f"{text} {quoted(it.challenger)} {_hurts(it)}"
     if not it.better and it.p_beat_control >= it.bar:
         return f"{text} The data is too uneven for that to be a safe call yet."
-    return f"{text} A winner must be {percent(round(it.bar, 5))} likely to beat control."
+    if not it.p_beat_control > 0.5:
+        return text
+    odds, bar = int(it.p_beat_control * 10_000) / 10_000, ceil(round(it.bar * 10_000, 6)) / 10_000
+    if it.variants == 2:
+        return f"{text} A winner needs {percent(bar)}."
+    told = percent(odds) if odds > 0.99 else chance(it.p_beat_control)
+    return f"{text} {quoted(it.challenger)} is {told} likely to beat control, and a winner needs {percent(bar)}."
 
 
 def _lacking(it: Any, settings: Settings) -> str:

@@ -16,7 +16,7 @@ from ..wording import quoted
 from . import breakdown, realistic, summary
 from .days import with_days
 from .health import run_checks
-from .models import posteriors, with_priors
+from .models import posteriors, with_goals, with_priors
 from .odds import ESTIMATES, LIFTS, with_odds
 from .split import traffic
 from .sums import extended, tabulate
@@ -30,13 +30,14 @@ CHECKS = ["experiment", "code", "blocks", "message", "fix"]
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """What `analyze` found. docs/library.md describes the tables; the fields after `settings` are working data."""
+    """What `analyze` found. docs/library.md describes the tables; the fields after `source` are working data."""
 
     variants: pd.DataFrame
     experiments: pd.DataFrame
     checks: pd.DataFrame
     problems: pd.DataFrame
     settings: Settings
+    source: str = ""  # what a report says its data is
     arms: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
     rows: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
     split: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
@@ -88,10 +89,10 @@ def analyze(counts: Counts | pd.DataFrame, settings: Settings | None = None) -> 
     if counts.table.empty:
         empty = (pd.DataFrame(columns=columns) for columns in (VARIANTS, summary.COLUMNS, CHECKS))
         working = pd.DataFrame(columns=["e", "arm", "overall", "time", "segment"])
-        return Results(next(empty), next(empty), next(empty), counts.problems, settings, working, working, working)
+        return Results(next(empty), next(empty), next(empty), counts.problems, settings, "", working, working, working)
 
     arms, rows = tabulate(counts.table)
-    arms = with_days(with_priors(arms, settings), rows, settings)
+    arms = with_days(with_priors(with_goals(arms, settings), settings), rows, settings)
     arms = with_calls(with_odds(arms, settings), settings)
     split = traffic(arms, settings)
     checks = run_checks(arms, split, settings)
@@ -114,7 +115,7 @@ def analyze(counts: Counts | pd.DataFrame, settings: Settings | None = None) -> 
     )
     checks = checks.assign(experiment=experiments["experiment"].array.take(checks["e"])).set_index("arm")[CHECKS]
     problems = pd.concat([counts.problems, _problems(arms, checks)], ignore_index=True)
-    return Results(variants[VARIANTS], experiments, checks, problems, settings, arms, rows, split, spreads)
+    return Results(variants[VARIANTS], experiments, checks, problems, settings, "", arms, rows, split, spreads)
 
 
 def _problems(arms: pd.DataFrame, checks: pd.DataFrame) -> pd.DataFrame:

@@ -30,7 +30,16 @@ COLUMNS = [
     "p_best",
 ]
 COLUMNS += ["challenger", *OF_CHALLENGER, "variants", "sample_size", "days", "days_left_low", "days_left_high"]
-COLUMNS += ["daily_cost", "last_date", "status", "owner", "description", "control_assumed", "metric_assumed"]
+COLUMNS += [
+    "daily_cost",
+    "last_date",
+    "status",
+    "owner",
+    "description",
+    "control_assumed",
+    "metric_assumed",
+    "goal_assumed",
+]
 
 
 def summarise(
@@ -64,6 +73,10 @@ def summarise(
             "leader": take("variant", leader),
             "control": take("variant", control_rows(arms, metrics)[chosen]),
             "goal": pd.array(["higher", "lower"], "str").take((arms["sign"].to_numpy()[chosen] < 0).astype(int)),
+            "goal_assumed": arms["goal"].isna().to_numpy()[chosen],
+            "caution": _joined(
+                checks.loc[checks["code"].isin(["drift", "large_lift"]), "message"], checks["e"], " ", len(chosen)
+            ),
             "variants": metrics.sizes[metrics.of[chosen]],
             "sample_size": total(arms["size"]),
             "last_date": pd.to_datetime(take("last_time", chosen).where(take("dated", chosen)), unit="D"),

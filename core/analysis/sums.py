@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..counts import MODELS
 from ..inference.groups import Array, Groups
-from ..reading import choose_controls
+from ..reading import choose_controls, lower_is_better
 
 # size: visitors, exposure or time. total: conversions, events or the sum of values. squares: of the values'
 # distances from their arm's `origin`, which keeps digits. scatter: the variance of `total` that an sd implies.
@@ -49,9 +49,8 @@ def tabulate(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
         },
         copy=False,
     )
-    lower = (arms["goal"] == "lower") | (arms["goal"].isna() & (arms["model"] == "wait"))
     arms["kind"] = kind[row]
-    arms["sign"] = np.where(lower, -1.0, 1.0)
+    arms["sign"] = np.where(lower_is_better(arms), -1.0, 1.0)
 
     whole = table["segment"].isna().to_numpy()
     rows = pd.DataFrame(

@@ -13,7 +13,6 @@ from .figure import Figure, Key, dashed_if_grey, design, row_axis, source, ticks
 
 POINTS = 90
 LOWEST_PEAK = 0.2  # of the highest; a wider curve is drawn taller than it is, or it would lie flat
-MOST_STRIPS = 20
 
 
 def curve(posterior: Posterior, points: int = POINTS) -> tuple[Array, Array]:
@@ -59,7 +58,7 @@ def densities(
     marks["range"] = [" to ".join(wording.amount(end, model, step) for end in pair) for pair in ends]
     curves = marks.loc[marks.index.repeat(x.shape[1]), ["series", "colour", "name", "estimate", "range", "filled"]]
     curves = curves.assign(x=x.ravel(), y=y.ravel(), inside=((x >= ends[:, :1]) & (x <= ends[:, 1:])).ravel())
-    rows = len(names) if strips and len(names) <= MOST_STRIPS else 0
+    rows = len(names) * strips
     told = "; ".join(f"{mark.name} {mark.estimate}, likely {mark.range}" for mark in marks.head(6).itertuples())
     return Figure(
         _design(Key.of(names, colours), rows, height, model == "conversion", f"{wording.percent(interval)} range"),
@@ -77,7 +76,7 @@ def _design(key: Key, rows: int, height: int, percent: bool, range_title: str) -
     x = alt.X(
         "x:Q",
         scale=alt.Scale(zero=False, nice=False),
-        axis=alt.Axis(format="%" if percent else ",", tickCount=ticks_every(90), labelFlush=False),
+        axis=alt.Axis(format="%" if percent else ",f", tickCount=ticks_every(90), labelFlush=False),
         title=None,
     )
     axis = row_axis(

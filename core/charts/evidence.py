@@ -55,12 +55,12 @@ def evidence(one: Results, code: str, row: int) -> tuple[str, Figure]:
     elif code == "overdispersed":
         about, y_format, y = (
             "Each day on its own",
-            "%" if arm["model"] == "conversion" else ",",
+            "%" if arm["model"] == "conversion" else ",f",
             days["observed_that_day"],
         )
         texts = y.map(lambda value: wording.amount(value, arm["model"]))
     else:
-        about, y_format, y = f"{wording.SIZES[arm['model']]} each day", ",", days["added"]
+        about, y_format, y = f"{wording.SIZES[arm['model']]} each day", ",f", days["added"]
         texts = y.map(wording.count)
     points = pd.DataFrame({"name": days["variant"], "x": time_axis(days), "y": y, "text": texts})
     return about, lines(points, colours, "Day", about, y_format=y_format, height=190)

@@ -12,6 +12,7 @@ from .intervals import intervals
 from .lines import lines
 
 MOST_FILLED = 4
+MOST_DRAWN = 14
 MOST_ROWS = 40
 
 
@@ -19,9 +20,17 @@ def of_metric(table: pd.DataFrame, metric: str) -> pd.DataFrame:
     return table[table["metric"] == metric]
 
 
+def drawn(one: Results, metric: str) -> list[str]:
+    """Control, the winner and the variants likeliest to be best, as many as a chart can tell apart."""
+    rows = of_metric(one.variants, metric)
+    claim = rows["p_best"].fillna(0) + rows["is_control"] + rows["variant"].eq(rows["winner"])
+    return rows.loc[claim.nlargest(MOST_DRAWN).index.sort_values(), "variant"].tolist()
+
+
 def posterior_curves(one: Results, metric: str, *, height: int = 250, strips: bool = True) -> Figure | None:
     rows = of_metric(one.variants, metric)
     posteriors = one.posteriors(rows["experiment"].iloc[0], metric)
+    posteriors = {name: posteriors[name] for name in drawn(one, metric) if name in posteriors}
     if not posteriors:
         return None
     model, goal = rows["model"].iloc[0], rows["goal"].iloc[0]
@@ -57,6 +66,7 @@ def chances(one: Results, metric: str) -> Figure | None:
 def over_time(one: Results, history: pd.DataFrame, metric: str) -> dict[str, Figure]:
     """The estimate, the lift and the chance of being best, as each stood at the end of each day."""
     days, colours = of_metric(history, metric), variant_colours(one.variants)
+    days = days[days["variant"].isin(drawn(one, metric))]
     if days.empty or days["estimate"].isna().all():
         return {}
     model, few = days["model"].iloc[0], days["variant"].nunique() <= MOST_FILLED
@@ -76,7 +86,7 @@ def over_time(one: Results, history: pd.DataFrame, metric: str) -> dict[str, Fig
         return lines(points, colours, "Day", title, y_format=y_format, rule=rule, limits=limits)
 
     values = [wording.amount(row.estimate, model, row.estimate_variance**0.5) for row in days.itertuples()]
-    figures = {"Estimate": banded("Estimate", "estimate", days, values, "%" if model == "conversion" else ",", None)}
+    figures = {"Estimate": banded("Estimate", "estimate", days, values, "%" if model == "conversion" else ",f", None)}
     if len(lifts := days[days["lift"].notna() & ~days["few_in_control"]]):
         texts = [
             f"{wording.lift(row.lift)} ({wording.span(row.lift_lower, row.lift_upper)})" for row in lifts.itertuples()

@@ -24,6 +24,7 @@ VERDICT_COLOURS = {"ship": GREEN, "check_data": ORANGE, "keep_control": "#d5433a
 VERDICT_COLOURS |= {"keep_running": BLUE, "too_early": GREY, "inconclusive": GREY}
 # The whole width. `width` itself shrinks to fit the labels, so labels that followed it would never settle.
 ROOM = {"name": "room", "expr": "width", "react": False}
+LONGEST = {"series": 24, "rows": 42}  # letters; shortened here, a name keeps its end, which often tells it apart
 
 Arguments = ParamSpec("Arguments")
 
@@ -37,7 +38,10 @@ class Figure:
 
     def spec(self, *, plain: bool = False, dark: bool = False) -> dict[str, Any]:
         """The Vega-Lite specification. Its data stays in frames, unless it must be `plain` JSON."""
-        names = [{"name": name, "value": [clipped(text, 80) for text in texts]} for name, texts in self.lists.items()]
+        names = [
+            {"name": name, "value": [clipped(text, LONGEST.get(name, 80)) for text in texts]}
+            for name, texts in self.lists.items()
+        ]
         data = {name: _records(frame) if plain else frame for name, frame in self.data.items()}
         ink = {"name": "ink", "value": "#d5dae2" if dark else "#3a4353"}
         return self.design | {"datasets": data, "params": [ink, ROOM, *names, *self.design.get("params", [])]}

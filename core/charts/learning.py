@@ -59,7 +59,7 @@ def _shrinkage_design(percent: bool) -> alt.TopLevelMixin:
     free = alt.Scale(zero=False)
     x = alt.X("raw:Q", title="Raw rate", scale=free, axis=_rate_axis(percent))
     y = alt.Y(
-        "shrunken:Q", title="With the prior", scale=free, axis=alt.Axis(format="%" if percent else ",", tickCount=5)
+        "shrunken:Q", title="With the prior", scale=free, axis=alt.Axis(format="%" if percent else ",f", tickCount=5)
     )
     tips = {"name": "Name", "size": "Trials", "raw_text": "Raw", "shrunken_text": "With the prior"}
     guides = source("guides").mark_line(color=GREY, strokeDash=[3, 3], strokeWidth=1.5)
@@ -74,7 +74,7 @@ def _shrinkage_design(percent: bool) -> alt.TopLevelMixin:
 
 
 def _rate_axis(percent: bool) -> alt.Axis:
-    return alt.Axis(format="%" if percent else ",", tickCount=ticks_every(90), grid=False)
+    return alt.Axis(format="%" if percent else ",f", tickCount=ticks_every(90), grid=False)
 
 
 def beta_shapes() -> Figure:

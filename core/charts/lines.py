@@ -15,7 +15,7 @@ def lines(
     x_title: str,
     y_title: str,
     *,
-    y_format: str = ",",
+    y_format: str = ",f",
     rule: float | None = None,
     limits: tuple[float, float] | None = None,
     height: int = 230,

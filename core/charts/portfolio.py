@@ -11,7 +11,11 @@ MOST = 30
 
 def plotted(experiments: pd.DataFrame) -> pd.DataFrame:
     """The first rows that have a lift to draw."""
-    return experiments[experiments["lift"].notna() & ~experiments["few_in_control"].astype(bool)].head(MOST)
+    return experiments[
+        experiments["lift"].notna()
+        & ~experiments["few_in_control"].astype(bool)
+        & experiments["verdict"].ne("too_early")
+    ].head(MOST)
 
 
 def lifts(experiments: pd.DataFrame) -> Figure | None:
@@ -20,5 +24,5 @@ def lifts(experiments: pd.DataFrame) -> Figure | None:
         return None
     labels = {code: label for code, (label, _) in VERDICTS.items()}
     colours = {labels[code]: colour for code, colour in VERDICT_COLOURS.items()}
-    names = rows["experiment"].mask(rows["goal"] == "lower", rows["experiment"] + " (lower is better)")
+    names = rows["experiment"].mask(rows["goal"] == "lower", rows["experiment"] + " (↓ good)")
     return intervals(rows, names, rows["verdict"].map(labels), colours, "experiment")

@@ -6,6 +6,7 @@ from .controls import choose_controls
 from .corrections import Corrections
 from .export import neutralise, to_csv
 from .frames import check
+from .goals import lower_is_better
 from .people import from_aggregates
 from .reader import Reading, examine, read
 
@@ -18,6 +19,7 @@ __all__ = [
     "correct",
     "examine",
     "from_aggregates",
+    "lower_is_better",
     "neutralise",
     "read",
     "to_csv",

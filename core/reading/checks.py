@@ -184,7 +184,12 @@ def _blanks(audit: Audit) -> None:
             elif scope:
                 wrong &= audit["when"] > 0
             problem = f"{{column}} is blank for {{variant}}, so {lost}{{metric}} is left out for every variant."
-            audit.report(wrong, role, problem, "Fill in the number, with 0 if there were none.", (*METRIC, *scope))
+            fix = (
+                "Fill in the spread from the source."
+                if role == "sd"
+                else "Fill in the number, with 0 if there were none."
+            )
+            audit.report(wrong, role, problem, fix, (*METRIC, *scope))
 
 
 def _variants(audit: Audit) -> None:

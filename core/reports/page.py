@@ -15,7 +15,7 @@ from ..analysis.results import Results
 from ..charts import experiment, portfolio
 from ..charts.figure import VERDICT_COLOURS, Figure
 from ..wording import VERDICTS, call, percent
-from .text import assumptions, printable, settings_line
+from .text import assumptions, printable, provenance
 
 MOST_IN_DETAIL = 20
 TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True)
@@ -36,7 +36,7 @@ def to_html(results: Results) -> bytes:
             title=ordered["experiment"].iloc[0] if alone else "Experiment report",
             today=f"{date.today():%d %B %Y}".lstrip("0"),
             headline=tables.headline(ordered),
-            settings=settings_line(results),
+            settings=provenance(results),
             interval=percent(results.settings.interval),
             portfolio=None if alone else tables.portfolio(ordered),
             overview=None if alone else _picture(portfolio.lifts(ordered), 900),

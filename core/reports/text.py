@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pandas as pd
 
@@ -39,7 +40,7 @@ def to_json(results: Results, table: str = "variants") -> bytes:
 def to_table(results: Results, table: str | None = None) -> bytes:
     """The portfolio, decisions first. A few experiments get their reasons and variants too."""
     ordered = tables.decisions_first(results.experiments)
-    parts = [tables.headline(ordered), *settings_line(results)]
+    parts = [tables.headline(ordered), *provenance(replace(results, source=""))]
     if table:
         parts.append(_aligned(table_of(results, table).map(_cell, na_action="ignore").fillna("")))
     elif len(ordered) > 5:
@@ -64,20 +65,27 @@ def to_chat(results: Results) -> str:
         lines = [tables.headline(ordered)]
         lines += [f"• {wording.clipped(it.experiment)}: {it.reason}" for it in due.head(MOST_IN_CHAT).itertuples()]
         lines += [f"…and {len(due) - MOST_IN_CHAT:,} more."] * (len(due) > MOST_IN_CHAT)
-    return "\n".join(CHAT_MARKUP.sub("\\g<0>\u2060", printable(line)) for line in [*lines, *settings_line(results)])
+    return "\n".join(CHAT_MARKUP.sub("\\g<0>\u2060", printable(line)) for line in [*lines, *provenance(results)])
 
 
-def settings_line(results: Results) -> list[str]:
+def provenance(results: Results) -> list[str]:
+    """What a reader of a report must know of its data and settings."""
     phrases = results.settings.described()
-    return [printable(f"Settings changed: {'; '.join(phrases)}.")] if phrases else []
+    lines = [f"Data: {results.source}."] * bool(results.source) + [f"Settings changed: {'; '.join(phrases)}."] * bool(
+        phrases
+    )
+    return list(map(printable, lines))
 
 
 def assumptions(it: pd.Series) -> list[str]:
     """What was assumed of an experiment, given its row of the experiments table."""
-    control = [f"No control was named, so {wording.quoted(it.control)} is assumed."] * bool(it.control_assumed)
-    return control + [f"No primary metric was marked, so {wording.quoted(it.metric)} decides."] * bool(
-        it.metric_assumed
-    )
+    sentences = {
+        f"No control was named, so {wording.quoted(it.control)} is assumed.": it.control_assumed,
+        f"No primary metric was marked, so {wording.quoted(it.metric)} decides.": it.metric_assumed,
+        f"{it.goal.title()} is taken to be better.": it.goal_assumed
+        and (it.goal == "lower" or it.model != "conversion"),
+    }
+    return [sentence for sentence, applies in sentences.items() if applies]
 
 
 def printable(text: str) -> str:

@@ -10,7 +10,7 @@ from .. import tables
 from ..analysis.results import Results
 from ..charts.figure import VERDICT_COLOURS
 from ..wording import VERDICTS
-from .text import settings_line
+from .text import provenance
 
 CHANCE = '[>0.999]">99.9%";[<0.001]"<0.1%";0.0%'
 LIFT = "+0.0%;-0.0%;0.0%"
@@ -51,7 +51,7 @@ def to_xlsx(results: Results) -> bytes:
     output = io.BytesIO()
     options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
     with xlsxwriter.Workbook(output, options) as book:
-        intro = " ".join([tables.headline(results.experiments), *settings_line(results)])
+        intro = " ".join([tables.headline(results.experiments), *provenance(results)])
         sheets = {
             "Experiments": tables.decisions_first(results.experiments),
             "Variants": results.variants.drop(columns=["verdict", "flags"]),

@@ -9,10 +9,16 @@ from collections.abc import Collection
 import streamlit as st
 
 
+def arrive(screen: str) -> None:
+    """A change of screen empties the address, so everything is due to be written again."""
+    if st.session_state.get("screen") != screen:
+        st.session_state.update(screen=screen, published={})
+
+
 def newly_asked(name: str) -> str | None:
     """What the address says, if that is not what was last written there."""
     asked = st.query_params.get(name)
-    return None if asked == st.session_state.get(f"published {name}") else asked
+    return None if asked == st.session_state["published"].get(name) else asked
 
 
 def recall_list(name: str) -> list | None:
@@ -33,13 +39,20 @@ def recall(name: str, options: Collection[str] | None = None) -> str | None:
     return None
 
 
+def went_back_from(name: str) -> bool:
+    """Whether the browser's Back button has just taken this out of the address."""
+    return bool(st.session_state["published"].get(name)) and name not in st.query_params
+
+
 def publish(**view: str | list | None) -> None:
-    """After the widgets: write their values into the address, leaving out the empty ones."""
+    """After the widgets: write what has changed into the address. Writing more would undo the Back button."""
     values = {
         name: json.dumps(value, separators=(",", ":")) if isinstance(value, list) else value
         for name, value in view.items()
     }
-    st.session_state.update({f"published {name}": value for name, value in values.items()})
-    wanted = {name: value for name, value in (st.query_params.to_dict() | values).items() if value}
+    published = st.session_state["published"]
+    changed = {name: value for name, value in values.items() if name not in published or published[name] != value}
+    published.update(changed)
+    wanted = {name: value for name, value in (st.query_params.to_dict() | changed).items() if value}
     if wanted != st.query_params.to_dict():
         st.query_params.from_dict(wanted)

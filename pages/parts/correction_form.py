@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.reading import Corrections
+from core.reading import Corrections, lower_is_better
 from core.reading.corrections import REPEATABLE
 from core.wording import clipped
 from pages.parts.text import inert
@@ -122,7 +122,7 @@ def _facts(upload: Upload) -> dict[str, Any]:
             "Control", variants, 0 if now.control else None, key=f"control {key}", placeholder=UNSAID, width=FIELD
         )
         metrics = list(table["metric"].unique()[:500])
-        was = [name for name in table.loc[table["goal"] == "lower", "metric"].unique() if name in metrics]
+        was = [name for name in table.loc[lower_is_better(table), "metric"].unique() if name in metrics]
         lower = st.multiselect(
             "Lower is better for", metrics, was, key=f"lower {key}", placeholder="No metric", width=FIELD
         )

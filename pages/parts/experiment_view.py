@@ -22,14 +22,14 @@ from pages.parts.text import inert
 Confirm = Callable[[Results], None]
 
 
-def experiment_view(one: Results, confirm_split: Confirm) -> None:
+def experiment_view(one: Results, confirm_split: Confirm, *, with_choices: bool = True) -> None:
     it = next(one.experiments.itertuples())
     _verdict(it, one)
     with st.container():
         for check in one.checks[one.checks["blocks"]].itertuples():
             _check(one, check, confirm_split)
 
-    metric = _metric_shown(one, it)
+    metric = _choices(one, it) if with_choices else it.metric
     picture, figures = st.columns([5, 3])
     with picture, st.card("Where each variant's true value lies", height="stretch"):
         if curves := charts.posterior_curves(one, metric):
@@ -38,6 +38,10 @@ def experiment_view(one: Results, confirm_split: Confirm) -> None:
             st.caption(
                 f"Less overlap means a surer difference. Bars are {width} ranges. Click the legend to highlight."
             )
+            if len(charts.of_metric(one.variants, metric)) > charts.MOST_DRAWN:
+                st.caption(
+                    f"Charts show control and the {charts.MOST_DRAWN - 1} likeliest variants. The table has all."
+                )
         else:
             st.caption("There is nothing to draw until the variants have traffic, and a mean has its spread.")
     with figures, st.card("Chance of being best", help=TERMS["p_best"], height="stretch"):
@@ -63,6 +67,8 @@ def _verdict(it: Any, one: Results) -> None:
             if pd.notna(it.last_date)
             else []
         )
+        if one.split["allocation"].nunique() > 1:
+            facts.append(f"planned split {wording.plan(one.split['planned'])}")
         facts += [text for text in (it.owner, it.description) if pd.notna(text)]
         st.caption(inert(" · ".join([*(wording.clipped(fact, 300) for fact in facts), *assumptions(it)])))
         notes = [CHECKS[code][0] for code in one.checks.loc[~one.checks["blocks"], "code"]]
@@ -75,67 +81,61 @@ def _verdict(it: Any, one: Results) -> None:
             )
 
 
-def _metric_shown(one: Results, it: Any) -> str:
-    metrics = list(dict.fromkeys([it.metric, *one.variants["metric"]]))
-    if len(metrics) == 1:
-        return it.metric
-    roles = dict(zip(one.variants["metric"], one.variants["role"], strict=True))
+def _choices(one: Results, it: Any) -> str:
+    """The metric to show, whether it decides, and which way is better."""
+    about = one.variants.drop_duplicates("metric").set_index("metric")
+    metrics, metric = list(dict.fromkeys([it.metric, *about.index])), it.metric
     recall("metric", metrics)
     with st.container(horizontal=True, vertical_alignment="center"):
-        metric = st.selectbox(
-            "Metric",
-            metrics,
-            format_func=lambda name: f"{name} ({roles[name]})",
-            key="metric",
-            width=320,
-            label_visibility="collapsed",
-            icon=":material/straighten:",
-        )
-        if metric != it.metric:
-            st.button(
-                "Let this metric decide",
-                icon=":material/gavel:",
-                on_click=change_settings,
-                kwargs={"primary_of": {**settings().primary_of, it.experiment: metric}},
+        if len(metrics) > 1:
+            metric = st.selectbox(
+                "Metric",
+                metrics,
+                format_func=lambda name: f"{name} ({about.loc[name, 'role']})",
+                key="metric",
+                width=320,
+                label_visibility="collapsed",
+                icon=":material/straighten:",
             )
-        else:
-            st.caption(f"This metric decides. {len(metrics) - 1} more to look at.")
+        if metric != it.metric:
+            primary_of = {**settings().primary_of, it.experiment: metric}
+            st.button("Let this metric decide", on_click=change_settings, kwargs={"primary_of": primary_of})
+        lower, goals = about.loc[metric, "goal"] == "lower", settings().goal_of
+        flipped = {**goals, it.experiment: {**goals.get(it.experiment, {}), metric: "higher" if lower else "lower"}}
+        st.toggle(
+            "Lower is better",
+            lower,
+            f"lower {lower} {it.experiment} {metric}",
+            help="For this experiment. The Data screen sets it for a whole file.",
+            on_change=change_settings,
+            kwargs={"goal_of": flipped},
+        )
     publish(metric=metric if metric != it.metric else None)
     return metric
 
 
 def _figures(one: Results, it: Any, metric: str) -> None:
-    rows = (
-        charts.of_metric(one.arms, metric)
-        .set_index("variant", drop=False)
-        .assign(row=charts.of_metric(one.arms, metric).index)
-    )
-    arm = rows.loc[it.challenger]
-    leader = rows.loc[it.leader if pd.notna(it.leader) else it.challenger]
-    plain = arm["few_in_control"] or pd.isna(arm["lift"])
-    with st.container():
-        with st.container(gap=None):
-            value = wording.change(float("nan") if plain else arm["lift"], arm["difference"], arm["model"])
-            st.metric(
-                f"{'Change with' if plain else 'Lift of'} {inert(quoted(arm['variant']))}",
-                inert(value),
-                help=TERMS["lift"],
-            )
-            span = (
-                tables.difference_range(one, arm["row"])
-                if plain
-                else wording.span(arm["lift_lower"], arm["lift_upper"])
-            )
-            if span != wording.EMPTY:
-                st.caption(f"Likely {inert(span)}")
-            if not plain and pd.notna(arm["realistic_lift"]):
-                expected = wording.span(arm["realistic_lower"], arm["realistic_upper"])
-                st.markdown(
-                    f"Expect about **{wording.lift(arm['realistic_lift'])}** :small[({expected})]",
-                    help=TERMS["realistic_lift"],
-                )
-        risk = wording.risk(leader["expected_loss"], leader["estimate"], leader["model"])
-        st.metric(f"Risk of choosing {inert(quoted(leader['variant']))}", inert(risk), help=TERMS["risk"])
+    """The lift and the risk, unless showing them this large would contradict the verdict."""
+    arms = {arm.variant: arm for arm in charts.of_metric(one.arms, metric).itertuples()}
+    arm, leader = arms[it.challenger], arms.get(it.leader)
+    if arm.lacks:
+        st.caption("There is too little data for a lift to mean much.")
+        return
+    plain = arm.few_in_control or pd.isna(arm.lift)
+    with st.container(gap=None):
+        value = wording.gap(arm.difference, arm.model) if plain else wording.lift(arm.lift)
+        label = f"{'Change with' if plain else 'Lift of'} {inert(quoted(arm.variant))}"
+        st.metric(label, inert(value), help=TERMS["lift"])
+        span = tables.difference_range(one, arm.Index) if plain else wording.span(arm.lift_lower, arm.lift_upper)
+        st.caption(f"Likely {inert(span)}")
+        if not plain and pd.notna(arm.realistic_lift):
+            expected, span = wording.lift(arm.realistic_lift), wording.span(arm.realistic_lower, arm.realistic_upper)
+            st.markdown(f"Expect about **{expected}** :small[({span})]", help=TERMS["realistic_lift"])
+    if it.guardrail:
+        st.markdown(f":red[:material/block: It is likely to hurt **{inert(wording.clipped(it.guardrail))}**.]")
+    elif leader and it.verdict != "check_data":
+        risk = wording.risk(leader.expected_loss, leader.estimate, leader.model)
+        st.metric(f"Risk of choosing {inert(quoted(leader.variant))}", inert(risk), help=TERMS["risk"])
 
 
 def _further(one: Results, metric: str, confirm_split: Confirm) -> None:

@@ -51,7 +51,7 @@ RIGHT = {
     "Beats control",
     "Lift",
     "Expect",
-    "Finished",
+    "Tests",
     "Winners",
     "Win rate",
     "Measured",
@@ -157,20 +157,33 @@ def open_experiment(name: str) -> None:
     st.switch_page("pages/experiment.py", query_params={"experiment": name} | settings_in_address())
 
 
-def experiment_table(table: pd.DataFrame, names: pd.Series, key: str, alt: str, **options: Any) -> Any:
-    """A table whose Experiment column opens that experiment."""
-    link = st.column_config.ButtonColumn(
-        "Experiment",
-        type="tertiary",
-        alignment="left",
-        key=f"{key} click",
-        width=215,
-        pinned=True,
-        help="Click a name to open it.",
+def experiment_table(
+    table: pd.DataFrame, names: pd.Series, key: str, alt: str, sort: Callable[[str], object] = str, **options: Any
+) -> None:
+    """A table whose rows open their experiments. A click on a heading goes to `sort`.
+
+    By keyboard, the first column is for moving up and down, and the right arrow opens. Selectable columns turn off
+    the grid's own sorting, which would order one page of text by its spelling.
+    """
+    link = st.column_config.ButtonColumn(type="tertiary", alignment="left", key=f"{key} click", width=215, pinned=True)
+    # A leading joiner keeps a name from being read as an icon, and trailing spaces stretch it across its cell.
+    labels = ("\u2060" + table["Experiment"].map(lambda name: wording.clipped(name, 30))).str.ljust(28, "\u2007")
+
+    def selected() -> None:
+        for column in st.session_state[key]["selection"]["columns"]:
+            sort(column)
+
+    modes = ["single-cell", "single-column"]
+    state = show_table(
+        table.assign(Experiment=labels),
+        alt,
+        {"Experiment": link},
+        key=key,
+        on_select=selected,
+        selection_mode=modes,
+        **options,
     )
-    # A leading joiner keeps a name from being read as an icon.
-    labels = "\u2060" + table["Experiment"].map(lambda name: wording.clipped(name, 30))
-    state = show_table(table.assign(Experiment=labels), alt, {"Experiment": link}, key=key, **options)
-    if (click := st.session_state.get(f"{key} click")) and click["row"] < len(names):
-        open_experiment(names.iloc[click["row"]])
-    return state
+    rows = [row for row, column in state["selection"]["cells"] if column != "Experiment"]
+    rows += [click["row"]] if (click := st.session_state.get(f"{key} click")) else []
+    if rows and rows[0] < len(names):
+        open_experiment(names.iloc[rows[0]])

@@ -4,10 +4,10 @@ import pandas as pd
 import streamlit as st
 
 from core import programme, tables, true_lifts, waiting_costs, wording
-from core.analysis.insights import UNUSABLE, fitted_metric
+from core.analysis.insights import fitted_metric
 from core.charts.bars import bars
 from core.charts.experiment import posterior_curves
-from core.charts.figure import BLUE, GREEN, GREY, ORANGE, VERDICT_COLOURS
+from core.charts.figure import BLUE, GREY, VERDICT_COLOURS
 from core.charts.lines import lines
 from core.wording import EMPTY, TERMS, VERDICTS, lift, plural
 from pages.parts.address import publish, recall_list
@@ -22,16 +22,14 @@ MOST_COMPARED = 9
 def overview(board: Board) -> None:
     results = board.results
     whole = programme(results).iloc[0]
-    if whole["finished"]:
-        st.subheader(
-            f"{whole['winners']:,.0f} of {plural(whole['finished'], 'finished experiment')} found a winner.",
-            anchor=False,
-        )
-    else:
-        st.subheader("No experiment has finished yet.", anchor=False)
+    running = f" {whole['open']:,.0f} of them are still undecided." * bool(whole["open"])
+    st.subheader(
+        f"{whole['winners']:,.0f} of {plural(whole['usable'], 'healthy experiment')} have a winner.{running}",
+        anchor=False,
+    )
     false = whole["false_winners"]
     figures = {
-        "Win rate": (_share(whole["win_rate"]), "Winners, out of the experiments that have a call or have ended."),
+        "Win rate": (_share(whole["win_rate"]), "Winners, out of the healthy experiments with enough data."),
         "Measured gain": (
             lift(whole["claimed"]),
             "The average lift that the winners showed, in the good direction.",
@@ -49,10 +47,9 @@ def overview(board: Board) -> None:
     if results.spreads:
         _spread(board)
     else:
-        healthy = int((~results.experiments["verdict"].isin(UNUSABLE)).sum())
         st.info(
             f"The gain to expect, false winners and the spread of true lifts need {results.settings.min_portfolio:.0f} "
-            f"healthy experiments with enough data. You have {healthy:,}.",
+            f"healthy experiments with enough data. You have {whole['usable']:,.0f}.",
             icon=":material/info:",
         )
     with st.grid(2, min_column_width=420):
@@ -72,7 +69,7 @@ def _record(groups: pd.DataFrame, label: str) -> pd.DataFrame:
     return pd.DataFrame(
         {
             label: groups.index.astype("str"),
-            "Finished": groups["finished"].map(wording.count),
+            "Tests": groups["usable"].map(wording.count),
             "Winners": groups["winners"].map(wording.count),
             "Win rate": groups["win_rate"].map(_share),
             "Measured": groups["claimed"].map(lift),
@@ -102,24 +99,17 @@ def _by_month(months: pd.DataFrame) -> None:
 
 def _spread(board: Board) -> None:
     bands, metric = true_lifts(board.results), fitted_metric(board.results)
-    low, small, _, large = (wording.percent(abs(edge)) for edge in bands["upper"][:4])
-    labels = [
-        f"Down over {low}",
-        f"Down {small} to {low}",
-        f"Within {small}",
-        f"Up {small} to {large}",
-        f"Up over {large}",
-    ]
+    small, large = map(wording.percent, bands["upper"][:2])
+    labels = [f"Under {small}", f"{small} to {large}", f"Over {large}"]
     with st.card("How large lifts really are", help="Noise makes measured lifts look larger than the true ones."):
-        st.caption(f"Share of variants, on {inert(wording.quoted(metric)) if metric else 'each primary metric'}.")
+        where = inert(wording.quoted(metric)) if metric else "each primary metric"
+        st.caption(f"Share of variants by the size of their lift, up or down, on {where}.")
         with st.grid(2, min_column_width=300, gap="large"):
             for column, title in {"measured": "As measured", "true": "With the noise taken out"}.items():
                 with st.container(gap="xsmall"):
                     st.markdown(f"**{title}**")
-                    colours = [ORANGE, ORANGE, GREY, GREEN, GREEN][::-1]
-                    shares = bands[column][::-1]
-                    full = bands[["measured", "true"]].max(axis=None)
-                    show(bars(labels[::-1], shares, shares.map(_share), title, colours=colours, full=full))
+                    shades = [GREY if column == "measured" else BLUE] * len(labels)
+                    show(bars(labels, bands[column], bands[column].map(_share), title, colours=shades, full=1))
 
 
 def waiting(board: Board) -> None:

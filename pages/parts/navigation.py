@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from pages.parts.address import arrive
+
 # Drawn here because a named icon, used for the browser's tab, is fetched from Google.
 ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" width="32" height="32">
 <path d="M0 26c7 0 6-15 11-15s4 15 11 15z" fill="#8a93a1" opacity=".75"/>
@@ -25,7 +27,9 @@ def navigation() -> st.Page:
         st.Page(f"pages/{name}.py", title=name.title(), icon=f":material/{icon}:", help=purpose)
         for name, (icon, purpose) in SCREENS.items()
     ]
-    return st.navigation(screens, position="top")
+    screen = st.navigation(screens, position="top")
+    arrive(screen.title)
+    return screen
 
 
 def enter() -> None:

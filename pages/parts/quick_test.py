@@ -68,7 +68,7 @@ def quick_test() -> None:
         for problem in results.problems["problem"]:
             st.error(inert(problem), icon=":material/error:")
     else:
-        experiment_view(results, _allow_any_split)
+        experiment_view(results, _allow_any_split, with_choices=False)
 
 
 def _allow_any_split(_: Results) -> None:

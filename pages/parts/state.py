@@ -10,7 +10,7 @@ import streamlit as st
 from core import Counts, Results, Settings, analyze, read, tables
 from core.reading import combine
 from pages.parts.address import publish
-from pages.parts.shared import DATA, confirm_split, shared, unsaved
+from pages.parts.shared import DATA, can_save, confirm_split, shared, unsaved
 from pages.parts.text import inert
 
 SETTINGS = [setting.name for setting in fields(Settings)]
@@ -22,7 +22,11 @@ class Board:
     """Results, with what the screens derive from them worked out once."""
 
     results: Results
-    is_sample: bool = False
+    is_sample: bool
+
+    @classmethod
+    def of(cls, counts: Counts, settings: Settings, is_sample: bool) -> "Board":
+        return cls(replace(analyze(counts, settings), source="a simulated sample" * is_sample), is_sample)
 
     @cached_property
     def experiments(self) -> pd.DataFrame:
@@ -93,7 +97,7 @@ def board() -> Board:
     if st.session_state.get("board", [None])[0] != key:
         with st.spinner("Working out the odds…"):
             counts = _with_plans(combine([common] if is_sample else [common, own]), plans)
-            st.session_state["board"] = key, Board(analyze(counts, settings()), is_sample)
+            st.session_state["board"] = key, Board.of(counts, settings(), is_sample)
     return st.session_state["board"][1]
 
 
@@ -103,7 +107,7 @@ def common_board(counts: Counts, is_sample: bool = False) -> Board:
 
 @st.cache_resource(max_entries=6, show_spinner="Working out the odds…")
 def _analysed(digest: str, changed: Mapping[str, str], is_sample: bool, _counts: Counts, _settings: Settings) -> Board:
-    return Board(analyze(_counts, _settings), is_sample)
+    return Board.of(_counts, _settings, is_sample)
 
 
 @st.cache_resource(max_entries=1, show_spinner=False)
@@ -124,6 +128,9 @@ def confirm_splits(results: Results) -> None:
     plans = results.arms.loc[split.index, ["experiment", "variant"]].assign(allocation=split["suggested"])
     if not is_sample:
         confirm_split(plans)
+    st.toast(
+        "The split is now taken as planned." + " Data can restore the version before." * (not is_sample and can_save())
+    )
     still = board().results.checks
     unsaved = plans[plans["experiment"].isin(still.loc[still["code"] == "srm", "experiment"])]
     st.session_state["splits"] = pd.concat([confirmed_splits(), unsaved.assign(is_sample=is_sample)])

@@ -113,6 +113,8 @@ def uploader(*, stay: bool = False) -> None:
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
     if not fine and not stay:
         st.switch_page("pages/data.py")
+    if not stay and len(names := uploaded().table["experiment"].unique()) == 1:
+        st.switch_page("pages/experiment.py", query_params={"experiment": names[0]})
     st.rerun()
 
 

@@ -32,9 +32,9 @@ def test_realistic_lifts_and_false_winners_come_true(world):
 def test_the_spread_of_true_lifts_is_recovered(world):
     results, lifts = world
     bands = true_lifts(results)
-    expected = np.histogram(lifts, [*bands["lower"], np.inf])[0] / len(lifts)
+    expected = np.histogram(np.abs(lifts), [*bands["lower"], np.inf])[0] / len(lifts)
     assert bands["true"].to_numpy() == pytest.approx(expected, abs=0.04)
-    assert bands["measured"][2] < 0.3
+    assert bands["measured"][0] < 0.3
 
 
 @pytest.mark.parametrize("model", ["conversion", "rate", "wait", "mean"])
@@ -49,9 +49,9 @@ def test_record_by_owner_and_month():
     late = win.assign(date=win["date"] + pd.Timedelta(days=31))
     tests = zip([win, loss, open_, late], "xxxy", strict=True)
     results = analyze(pd.concat([table.assign(experiment=i, owner=owner) for i, (table, owner) in enumerate(tests)]))
-    assert programme(results, "owner")[["experiments", "finished", "win_rate"]].to_numpy().tolist() == [
-        [3, 2, 0.5],
-        [1, 1, 1],
+    assert programme(results, "owner")[["experiments", "open", "win_rate"]].to_numpy().tolist() == [
+        [3, 1, 1 / 3],
+        [1, 0, 1],
     ]
     assert programme(results, "month")["winners"].tolist() == [1, 1]
     assert programme(results)["realistic"].isna().all()

@@ -174,3 +174,26 @@ def test_real_portfolios(real):
         0.999223, abs=1e-6
     )
     assert "49,854" in cats.checks.set_index("code").loc["outlier", "message"]
+
+
+@pytest.mark.parametrize(
+    ("metric", "verdict"),
+    [(name, "keep_control") for name in ("churn", "Bounced", "error_rate", "pageLoadTime", "Refunds")]
+    + [
+        (name, "ship")
+        for name in ("buys", "crash-free users", "waitlist", "abandoned carts recovered", "days to churn")
+    ],
+)
+def test_without_a_goal_the_name_says_which_way_is_better(metric, verdict):
+    table = counts(*WIN, metric=metric)
+    assert outcome(table)[["verdict", "goal_assumed"]].tolist() == [verdict, True]
+    assert outcome(table.assign(goal="higher"))["verdict"] == "ship"
+    assert (
+        outcome(table.assign(goal="higher"), goal_of={"t": {metric: "lower"}, "u": {metric: "higher"}})["verdict"]
+        == "keep_control"
+    )
+
+
+def test_a_reason_owns_up_to_a_small_sure_loss_and_to_a_doubtful_win():
+    assert "“A” is the safer choice" in outcome(counts((10**7, 10**6), (10**7, 990_000)))["reason"]
+    assert "Take care:" in outcome(counts((20000, 100), (20000, 400)))["reason"]

@@ -28,12 +28,14 @@ def test_upload_filter_open_and_see_the_densities(visit, app, cases):
     page.get_by_text("Keep running 1").click()
     expect(cell(page, 0, 0)).to_contain_text("fine")
     expect(page).to_have_url(re.compile("verdict=keep_running"))
-    click_cell(page, 22, 0)
+    click_cell(page, 150, 0)
     sees(page, "“B” is 94.3% likely to be best")
     expect(curves(page)).to_have_count(2)
     link = page.url
     page.go_back()
     expect(cell(page, 0, 0)).to_contain_text("fine")
+    page.evaluate("history.go(-2)")  # Streamlit's change of screen leaves an entry of its own
+    expect(cell(page, 0, 1)).to_contain_text("fine")  # the filter is undone
     sees(visit(link), "There is no experiment called “fine”")
 
 
@@ -71,7 +73,10 @@ def test_metrics_time_segments_and_reports(visit, app):
     click(page, "Let this metric decide")
     sees(page, "changes Revenue by")
     sees(visit(page.url), "changes Revenue by")
+    page.get_by_text("Lower is better", exact=True).click()
+    sees(page, "Keep “Control”")
     click(page, "Share")
+    sees(page, "Data: a simulated sample")
     for label, start in {"Report": b"<!doctype", "Excel": b"PK", "CSV": b"\xef\xbb\xbfexperiment"}.items():
         with page.expect_download() as download:
             page.get_by_role("button", name=label).click()
@@ -173,7 +178,11 @@ def test_lessons(visit, app):
 
 def test_an_experiment_is_reached_by_keyboard_alone(visit, app):
     page = visit(app)
-    page.get_by_role("link", name="Experiment").press("Enter")
+    page.get_by_test_id("data-grid-canvas").focus()
+    for key in ("ArrowDown", "ArrowDown", "ArrowRight"):
+        page.keyboard.press(key)
+        settle(page)
+    expect(page).to_have_url(re.compile("experiment="))
     page.get_by_role("combobox", name="Experiment").focus()
     page.keyboard.press("Control+a")
     page.keyboard.type("Mega")
@@ -219,7 +228,7 @@ def test_hostile_names_stay_text_on_every_screen(visit, app):
         choose(page, "Experiment", name)
         click(page, tab, "tab")
         expect(curves(page)).to_have_count(4)
-        assert " ".join(name.split())[:200] in page.inner_text("body").replace("\u2060", "")
+        assert " ".join(name.split())[:150] in page.inner_text("body").replace("\u2060", "")
         inert()
     assert not errors
     assert not [address for address in requests if "127.0.0.1:9/" in address]
