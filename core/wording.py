@@ -1,7 +1,7 @@
 """How numbers, names and verdicts are written, the same on every screen and in every report."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 # In the order that a manager should see them.
@@ -51,6 +51,13 @@ def chance(p: float) -> str:
     return "<0.1%" if p < 0.001 else f"{math.floor(p * 1000 + 1e-6) / 10 if p > 0.99 else p * 100:.1f}%"
 
 
+@lru_cache(maxsize=256)
+def bar(p: float, rounding: Callable[[float], int] = math.ceil) -> str:
+    """A chance close to 1, to two figures of what is left: 99.84%, 99.995%."""
+    scale = 10 ** (1 - math.floor(math.log10(max(1 - p, 1e-8))))
+    return f"{min(rounding(round(p * scale, 6)), scale - 1) / scale * 100:.10g}%"
+
+
 def rough(p: float) -> str:
     """A simulated chance, which is good only to the nearest point."""
     return ">99%" if p > 0.99 else "<1%" if p < 0.01 else f"{p:.0%}"
@@ -65,11 +72,10 @@ def percent(share: float) -> str:
 def lift(change: float) -> str:
     if change != change:
         return EMPTY
-    if change == 0:
-        return "0%"
-    size = abs(change) * 100
-    digits = ".1f" if 0.095 <= size < 100 else ",.0f" if size >= 100 else ".2f" if size >= 0.0095 else ".3f"
-    return f"{'−' if change < 0 else '+'}{size:{digits}}%"
+    size, sign = abs(change) * 100, "−" if change < 0 else "+"
+    if 0.095 <= size < 100:
+        return f"{sign}{size:.1f}%"
+    return f"{sign}{size:,.{0 if size >= 100 else 2 if size >= 0.0095 else 3}f}%" if size else "0%"
 
 
 def span(lower: float, upper: float) -> str:
@@ -118,20 +124,22 @@ def change(relative: float, difference: float, model: str) -> str:
     return lift(relative) if relative == relative else gap(difference, model)
 
 
+@lru_cache(maxsize=1024)
 def clipped(name: str, most: int = 60) -> str:
     """Long names often differ only at the end, so the middle goes."""
     return name if len(name) <= most else f"{name[: most - most // 3 - 1]}…{name[-(most // 3) :]}"
 
 
+@lru_cache(maxsize=1024)
 def quoted(name: str) -> str:
-    return f"“{name if len(name) <= 60 else clipped(name)}”"
+    return f"“{clipped(name)}”"
 
 
 def call(verdict: str, winner: str, control: str) -> str:
     """The decision in a few words. Every reason opens with it."""
     if verdict in ("ship", "keep_control"):
         return f"Ship {quoted(winner)}" if verdict == "ship" else f"Keep {quoted(control)}"
-    return CALLS.get(verdict, VERDICTS[verdict][0])
+    return CALLS.get(verdict) or VERDICTS[verdict][0]
 
 
 def plan(shares: Iterable[float]) -> str:

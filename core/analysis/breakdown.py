@@ -7,8 +7,8 @@ from scipy import special
 from ..inference.groups import Groups
 from ..settings import Settings
 from .models import observed
-from .odds import ESTIMATES, LIFTS, with_odds
-from .sums import SUMS, spread_over
+from .odds import ESTIMATES, LIFTS, ODDS, with_odds
+from .sums import SUMS, extended, spread_over
 
 NAMES = ["experiment", "metric", "variant", "is_control", "model"]
 FIGURES = ["sample_size", "observed", *ESTIMATES, "p_best", "p_beat_control", *LIFTS, "few_in_control"]
@@ -58,7 +58,7 @@ def segments(arms: pd.DataFrame, rows: pd.DataFrame, settings: Settings) -> pd.D
 
 def _compared(arms: pd.DataFrame, grid: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     grid = grid.sort_values("cell", kind="stable", ignore_index=True)
-    parts = arms.loc[grid["arm"]].reset_index(drop=True).assign(**grid)
+    parts = extended(arms.loc[grid["arm"], arms.columns.difference([*SUMS, *ODDS])].reset_index(drop=True), **grid)
     conversion = parts["model"] == "conversion"
     parts["total"] = parts["total"].mask(
         conversion, parts["total"].clip(0, parts["size"])

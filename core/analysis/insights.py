@@ -132,6 +132,6 @@ def past_controls(results: Results) -> pd.DataFrame:
     arms = results.arms
     usable = arms["is_control"] & arms["model"].isin(["conversion", "rate"]) & (arms["size"] > 0)
     past = arms.loc[
-        usable & results.variants["verdict"].ne("check_data"), ["experiment", "metric", "model", "total", "size"]
+        usable & ~results.variants["verdict"].isin(UNUSABLE), ["experiment", "metric", "model", "total", "size"]
     ]
     return past.rename(columns={"experiment": "name", "total": "successes", "size": "trials"})

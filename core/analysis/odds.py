@@ -15,12 +15,13 @@ ESTIMATES = ["estimate", "estimate_lower", "estimate_upper", "estimate_variance"
 LIFTS = ["lift", "lift_lower", "lift_upper"]
 # score: standard errors ahead of control. gain_low, gain_high: the lift in the good direction, at the give-up chance.
 AGAINST_CONTROL = ["p_beat_control", *LIFTS, "difference", "score", "gain_low", "gain_high"]
+ODDS = ["observed", "few_in_control", *ESTIMATES, "p_best", "expected_loss", *AGAINST_CONTROL]
 FEW_CONVERSIONS = 5  # below this in control, a percentage lift says more about the prior than about the data
 
 
 def with_odds(arms: pd.DataFrame, settings: Settings, by: str = "m") -> pd.DataFrame:
     """Compare the arms within each run of `by`. What cannot be computed is NaN."""
-    out = {name: np.full(len(arms), np.nan) for name in [*ESTIMATES, "p_best", "expected_loss", *AGAINST_CONTROL]}
+    out = {name: np.full(len(arms), np.nan) for name in ODDS}
     label, sign, is_control = (arms[name].to_numpy() for name in (by, "sign", "is_control"))
     everyone = Groups(label)
     with_traffic = everyone.sum(arms["size"].to_numpy() > 0)[everyone.of]
@@ -46,7 +47,7 @@ def with_odds(arms: pd.DataFrame, settings: Settings, by: str = "m") -> pd.DataF
             for name, values in zip(AGAINST_CONTROL, _against_control(pairs, sign[rows], known, settings), strict=True):
                 out[name][rows] = values
             few[rows] = posterior.positive & (arms["total"].to_numpy()[at[control[variant]]] < FEW_CONVERSIONS)
-    return extended(arms, observed=observed(arms), few_in_control=few, **out)
+    return extended(arms, **out | {"observed": observed(arms), "few_in_control": few})
 
 
 def _against_control(pairs: Posterior, sign: Array, chance: Array, settings: Settings) -> list[Array]:

@@ -1,14 +1,47 @@
 """Each verdict's reason, as sentences that a manager can read aloud."""
 
-from math import ceil
-from typing import Any
+from math import floor
+from typing import Any, NamedTuple
 
 from ..settings import Settings
-from ..wording import call, chance, change, clipped, percent, plural, quoted, risk, span
+from ..wording import bar, call, chance, clipped, gap, lift, percent, plural, quoted, risk, span
 
 
-def reason(it: Any, settings: Settings) -> str:
-    """`it` is a row of the experiments table, with the further facts that `summary` gathers."""
+class Facts(NamedTuple):
+    """One experiment, as its reason needs it. Odds and lifts are the challenger's; P(best) and loss, the leader's."""
+
+    verdict: str
+    metric: str
+    model: str
+    variants: int
+    days: float
+    control: str
+    winner: str
+    leader: str
+    challenger: str
+    p_best: float
+    estimate: float
+    expected_loss: float
+    p_beat_control: float
+    bar: float
+    better: bool
+    worse: bool
+    lift: float
+    lift_lower: float
+    lift_upper: float
+    difference: float
+    few_in_control: bool
+    guardrail: str  # the one that the challenger fails
+    p_harm: float
+    rival: str  # a runner-up that is about as good
+    passed_over: str  # a likelier best that fails a guardrail
+    lacks: str
+    fault: str  # what blocks a verdict
+    caution: str  # what casts doubt on a win
+    also: str  # other metrics' decisive results
+
+
+def reason(it: Facts, settings: Settings) -> str:
     return f"{call(it.verdict, it.winner, it.control)}. {SENTENCES[it.verdict](it, settings)}{it.also}"
 
 
@@ -17,13 +50,13 @@ def why(it: Any) -> str:
     return it.reason.removeprefix(f"{call(it.verdict, it.winner, it.control)}. ")
 
 
-def _effect(it: Any) -> str:
+def _effect(it: Facts) -> str:
     if it.few_in_control or it.lift != it.lift:
-        return change(float("nan"), it.difference, it.model)
-    return f"{change(it.lift, it.difference, it.model)} ({span(it.lift_lower, it.lift_upper)})"
+        return gap(it.difference, it.model)
+    return f"{lift(it.lift)} ({span(it.lift_lower, it.lift_upper)})"
 
 
-def _ship(it: Any, _: Settings) -> str:
+def _ship(it: Facts, _: Settings) -> str:
     text = (
         f"It is {chance(it.p_beat_control)} likely to beat {quoted(it.control)}, "
         f"and changes {clipped(it.metric)} by {_effect(it)}."
@@ -35,15 +68,15 @@ def _ship(it: Any, _: Settings) -> str:
     return f"{text} Take care: {it.caution[0].lower()}{it.caution[1:]}" if it.caution else text
 
 
-def _check_data(it: Any, _: Settings) -> str:
+def _check_data(it: Facts, _: Settings) -> str:
     return it.fault
 
 
-def _hurts(it: Any) -> str:
+def _hurts(it: Facts) -> str:
     return f"is {chance(it.p_harm)} likely to hurt {clipped(it.guardrail)}, a guardrail."
 
 
-def _keep_control(it: Any, settings: Settings) -> str:
+def _keep_control(it: Facts, settings: Settings) -> str:
     name, others = quoted(it.challenger), " No other variant is worth running on." if it.variants > 2 else ""
     if it.guardrail:
         why = f"{name} {'wins, but ' * it.better}{_hurts(it)}"
@@ -57,20 +90,20 @@ def _keep_control(it: Any, settings: Settings) -> str:
     return why + others
 
 
-def _no_difference(it: Any, settings: Settings) -> str:
+def _no_difference(it: Facts, settings: Settings) -> str:
     return (
         f"{quoted(it.challenger)} changes {clipped(it.metric)} by {_effect(it)}, "
         f"so a gain or a loss of {percent(settings.min_lift)} is unlikely."
     ) + f" It is surely a little worse, though, so {quoted(it.control)} is the safer choice." * bool(it.worse)
 
 
-def _odds(it: Any) -> str:
+def _odds(it: Facts) -> str:
     loss = risk(it.expected_loss, it.estimate, it.model)
     cost = f", and choosing it now risks {loss} of {clipped(it.metric)}" if it.expected_loss >= 0 else ""
     return f"is {chance(it.p_best)} likely to be best{cost}."
 
 
-def _keep_running(it: Any, settings: Settings) -> str:
+def _keep_running(it: Facts, settings: Settings) -> str:
     text = f"{quoted(it.leader)} {_odds(it)}"
     if it.days < settings.min_days:
         return f"{text} It has run {it.days:.0f} of the {plural(settings.min_days, 'day')} that a call needs."
@@ -80,14 +113,13 @@ def _keep_running(it: Any, settings: Settings) -> str:
         return f"{text} The data is too uneven for that to be a safe call yet."
     if not it.p_beat_control > 0.5:
         return text
-    odds, bar = int(it.p_beat_control * 10_000) / 10_000, ceil(round(it.bar * 10_000, 6)) / 10_000
     if it.variants == 2:
-        return f"{text} A winner needs {percent(bar)}."
-    told = percent(odds) if odds > 0.99 else chance(it.p_beat_control)
-    return f"{text} {quoted(it.challenger)} is {told} likely to beat control, and a winner needs {percent(bar)}."
+        return f"{text} A winner needs {bar(it.bar)}."
+    odds = bar(it.p_beat_control, floor) if it.p_beat_control > 0.99 else chance(it.p_beat_control)
+    return f"{text} {quoted(it.challenger)} is {odds} likely to beat control, and a winner needs {bar(it.bar)}."
 
 
-def _lacking(it: Any, settings: Settings) -> str:
+def _lacking(it: Facts, settings: Settings) -> str:
     event = "conversion" if it.model == "conversion" else "event"
     return {
         "visitors": f"Each variant needs at least {plural(settings.min_visitors, 'visitor')}.",
@@ -97,11 +129,11 @@ def _lacking(it: Any, settings: Settings) -> str:
     }[it.lacks]
 
 
-def _too_early(it: Any, settings: Settings) -> str:
+def _too_early(it: Facts, settings: Settings) -> str:
     return _lacking(it, settings)
 
 
-def _inconclusive(it: Any, settings: Settings) -> str:
+def _inconclusive(it: Facts, settings: Settings) -> str:
     if it.p_best != it.p_best:
         return f"It ended too soon to tell. {_lacking(it, settings)}"
     ending = "with no clear answer" if it.lacks == "nothing" else "on too little data"

@@ -105,7 +105,7 @@ def analyze(counts: Counts | pd.DataFrame, settings: Settings | None = None) -> 
     experiments = summary.summarise(arms, checks, verdict, chosen, failed, settings)
 
     variants = extended(
-        arms,
+        arms[[name for name in VARIANTS if name in arms and name not in ("goal", "role")]],
         sample_size=arms["size"],
         goal=pd.array(["higher", "lower"], "str").take((arms["sign"] < 0).to_numpy(int)),
         role=pd.array(["secondary", "guardrail", "primary"], "str").take(
@@ -118,8 +118,10 @@ def analyze(counts: Counts | pd.DataFrame, settings: Settings | None = None) -> 
     return Results(variants[VARIANTS], experiments, checks, problems, settings, "", arms, rows, split, spreads)
 
 
-def _problems(arms: pd.DataFrame, checks: pd.DataFrame) -> pd.DataFrame:
+def _problems(arms: pd.DataFrame, checks: pd.DataFrame) -> pd.DataFrame | None:
     """What the analysis itself could not use."""
+    if not (arms["impossible_prior"].any() or checks["code"].eq("no_spread").any()):
+        return None
     spreadless = checks[checks["code"] == "no_spread"].rename(columns={"message": "problem"}).assign(column="sd")
     metrics = arms.loc[arms["impossible_prior"], "metric"].unique()
     priors = pd.DataFrame(

@@ -54,9 +54,11 @@ def _nearest_plan(visitors: Array, groups: Groups, settings: Settings) -> tuple[
     share, rest = visitors / groups.sum(visitors)[groups.of], groups.sizes[groups.of] - 1
     odd = np.zeros(len(share), bool)
     odd[groups.argmax(np.abs(share - 1 / (rest + 1)))] = True
-    fives = np.maximum(np.round(share * 20), 1)
     plans = np.where(odd, USUAL_SHARES[:, None], (1 - USUAL_SHARES[:, None]) / rest)
-    plans = np.vstack([plans, np.where(groups.sum(fives)[groups.of] == 20, fives / 20, plans[0])])
+    # Among several variants, people hold one back or favour one, or else they think in tenths.
+    plans = np.where((rest == 1) | (np.abs(USUAL_SHARES[:, None] - 0.3) > 0.19), plans, plans[0])
+    tenths = np.maximum(np.round(share * 10), 1)
+    plans = np.vstack([plans, np.where(groups.sum(tenths)[groups.of] == 10, tenths / 10, plans[0])])
     nearest = plans[groups.sum((share - plans) ** 2 / plans).argmin(axis=0)[groups.of], np.arange(len(share))]
     fits = (split_p(visitors, nearest, groups) >= settings.split_p)[groups.of]
     return np.where(fits, nearest, share), fits

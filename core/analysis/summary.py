@@ -1,7 +1,5 @@
 """One row for each experiment: its verdict, the reason, and the figures behind it."""
 
-from collections import namedtuple
-
 import numpy as np
 import pandas as pd
 
@@ -9,7 +7,7 @@ from ..inference.groups import Array, Groups
 from ..settings import Settings
 from ..wording import clipped, quoted
 from .forecast import days_to_decision
-from .reasons import reason
+from .reasons import Facts, reason
 from .sums import control_rows
 from .verdicts import CHECK_DATA, CODES, KEEP_RUNNING, LACKS, SHIP, TOO_EARLY
 
@@ -83,7 +81,7 @@ def summarise(
             "daily_cost": total(arms["pace"] * arms["expected_loss"]),
             "flags": _joined(checks["code"], checks["e"], ";", len(chosen)),
             "fault": _joined(checks.loc[checks["blocks"], "message"], checks["e"], " ", len(chosen)),
-            "also": _other_metrics(arms, np.isin(np.arange(len(arms)), guardrail), verdict, len(chosen)),
+            "also": _other_metrics(arms, guardrail, verdict, len(chosen)),
             "rival": take("variant", rival).fillna(""),
             "passed_over": take("variant", passed_over).fillna(""),
             "guardrail": take("metric", guardrail).fillna(""),
@@ -99,10 +97,8 @@ def summarise(
         left[:, undecided] = days_to_decision(arms.iloc[chosen[undecided]], settings)
     table["days_left_low"], table["days_left_high"] = left
 
-    facts = table.drop(columns=["last_date", "owner", "description", "status", "flags", "experiment", "goal"])
-    row = namedtuple("row", facts.columns)  # type: ignore[misc]
-    columns = (facts[name].to_numpy(object) for name in facts)
-    table["reason"] = pd.array([reason(it, settings) for it in map(row._make, zip(*columns, strict=True))], "str")
+    facts = zip(*(table[name].to_numpy(object).tolist() for name in Facts._fields), strict=True)
+    table["reason"] = pd.array([reason(it, settings) for it in map(Facts._make, facts)], "str")
     return table[COLUMNS]
 
 
@@ -120,8 +116,12 @@ def _joined(texts: pd.Series, owners: pd.Series, separator: str, length: int) ->
 
 def _other_metrics(arms: pd.DataFrame, told: Array, verdict: Array, length: int) -> pd.Series:
     """Sentences on the other metrics with a decisive result, unless the reason has already told of them."""
-    decisive = (arms["better"] | arms["worse"]) & ~arms["primary"] & (arms["lacks"] == 0) & ~told
+    decisive = (
+        (arms["better"] | arms["worse"]) & ~arms["primary"] & (arms["lacks"] == 0) & ~arms.index.isin(told[told >= 0])
+    )
     decisive &= ~np.isin(verdict, [CHECK_DATA, TOO_EARLY])[arms["e"]]
+    if not decisive.any():
+        return pd.Series([""] * length, dtype="str")
     found = arms.loc[decisive, ["e", "m", "v", "metric", "variant", "better"]].drop_duplicates(["m", "better"])
     found = found.sort_values(["v", "better"], kind="stable")
     sentence = (2 * found["v"] + found["better"]).rename("sentence")

@@ -68,9 +68,8 @@ def tabulate(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def extended(table: pd.DataFrame, **columns: object) -> pd.DataFrame:
-    """`table.assign`, without its cost for each column."""
-    kept = table.drop(columns=[name for name in columns if name in table])
-    return pd.concat([kept, pd.DataFrame(columns, table.index, copy=False)], axis=1)
+    """`table.assign` for new columns, without its cost for each."""
+    return pd.concat([table, pd.DataFrame(columns, table.index, copy=False)], axis=1)
 
 
 def add_up(rows: pd.DataFrame, into: Array, length: int) -> dict[str, Array]:

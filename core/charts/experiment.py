@@ -57,10 +57,9 @@ def chances(one: Results, metric: str) -> Figure | None:
     rows = rows.dropna(subset="p_best").sort_values("p_best", ascending=False, kind="stable").head(8)
     if rows.empty:
         return None
+    names = [wording.clipped(name, 18) for name in rows["variant"]]
     texts = rows["p_best"].map(wording.chance)
-    return bars(
-        rows["variant"], rows["p_best"], texts, "Chance of being best", colours=rows["variant"].map(colours), full=1
-    )
+    return bars(names, rows["p_best"], texts, "Chance of being best", colours=rows["variant"].map(colours), full=1)
 
 
 def over_time(one: Results, history: pd.DataFrame, metric: str) -> dict[str, Figure]:

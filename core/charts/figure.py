@@ -24,7 +24,8 @@ VERDICT_COLOURS = {"ship": GREEN, "check_data": ORANGE, "keep_control": "#d5433a
 VERDICT_COLOURS |= {"keep_running": BLUE, "too_early": GREY, "inconclusive": GREY}
 # The whole width. `width` itself shrinks to fit the labels, so labels that followed it would never settle.
 ROOM = {"name": "room", "expr": "width", "react": False}
-LONGEST = {"series": 24, "rows": 42}  # letters; shortened here, a name keeps its end, which often tells it apart
+# In letters. Vega would cut off the end of a name, which is often what tells it apart.
+LONGEST = {"series": 24, "brief": 15, "rows": 42}
 
 Arguments = ParamSpec("Arguments")
 
@@ -40,7 +41,7 @@ class Figure:
         """The Vega-Lite specification. Its data stays in frames, unless it must be `plain` JSON."""
         names = [
             {"name": name, "value": [clipped(text, LONGEST.get(name, 80)) for text in texts]}
-            for name, texts in self.lists.items()
+            for name, texts in (self.lists | {"brief": self.lists.get("series", [])}).items()
         ]
         data = {name: _records(frame) if plain else frame for name, frame in self.data.items()}
         ink = {"name": "ink", "value": "#d5dae2" if dark else "#3a4353"}
@@ -71,13 +72,13 @@ class Key(NamedTuple):
 
     @classmethod
     def of(cls, names: Sequence[str], colours: Mapping[str, str]) -> "Key":
-        longest = min(max(map(len, names), default=0) // 4 * 4 + 3, 24 if len(names) <= 6 else 14)
+        longest = min(max(map(len, names), default=0) // 4 * 4 + 3, 24 if len(names) <= 6 else 15)
         return cls(tuple(colours[name] for name in names), (len(names) > 1) * (6 * longest + 24))
 
     def colour(self, **symbols: Any) -> alt.Color:
         legend = alt.Legend(
             title=None,
-            labelExpr="series[datum.value]",
+            labelExpr=f"{'brief' if len(self.colours) > 6 else 'series'}[datum.value]",
             orient="top",
             labelLimit=self.entry - 22,
             labelFontSize=12,

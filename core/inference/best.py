@@ -40,8 +40,8 @@ def beats(pairs: Posterior, sign: Array) -> Array:
 
 def contest(rivals: Posterior, sign: Array) -> tuple[Array, Array]:
     """P(best) and expected loss for a matrix of posteriors, one experiment a column."""
-    ends = np.sort(sign * np.array(rivals.bounds()), axis=0).max(axis=1)
-    start, end, owner = ends[0], ends[1], np.arange(len(sign))
+    ends, owner = [sign * end for end in rivals.bounds()], np.arange(len(sign))
+    start, end = np.minimum(*ends).max(axis=0), np.maximum(*ends).max(axis=0)
     below_end = np.ones(rivals.mode.shape)
     reference = rivals.value(sign * (sign * rivals.mode).max(axis=0))  # values are taken from here, to keep digits
     chance, gain = np.zeros(below_end.shape), np.zeros(len(sign))
@@ -56,8 +56,8 @@ def contest(rivals: Posterior, sign: Array) -> tuple[Array, Array]:
         wins, gains, rough = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))
         rough = (rough | _may_hide_peak(rivals[:, owner], sign[owner], start, end)) & (halvings < MOST_HALVINGS)
         rough &= end - start > 1e-13 * np.abs(end)
-        np.add.at(chance.T, owner[~rough], wins.T[~rough])
-        np.add.at(gain, owner[~rough], gains[~rough])
+        for total, values in zip([gain, *chance], [gains, *wins], strict=True):
+            total += np.bincount(owner, np.where(rough, 0, values), len(sign))
         if not rough.any():
             break
         owner, start, end, below_end = owner[rough], start[rough], end[rough], below_end[:, rough]

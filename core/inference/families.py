@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -47,7 +48,7 @@ class Counted(Posterior):
         mode, reach = self.mode, np.sqrt(2 * DROP) * self.width
         reach = np.log1p(reach + reach**2 / 2)
         z, floor = np.array([mode - reach, mode + reach]), self.log_density(mode) - DROP
-        for _ in range(3):  # on a concave curve every Newton step ends outside the root, so the range is never short
+        for _ in range(2):  # on a concave curve every Newton step ends outside the root, so the range is never short
             z -= (self.log_density(z) - floor) / self.slope(z)
         return z[0], z[1]
 
@@ -93,13 +94,19 @@ class Beta(Counted):
     def evidence(self) -> Array:
         return np.minimum(self.a, self.b)
 
-    @property
+    @cached_property
     def mode(self) -> Array:
         return np.log(self.a / self.b)
 
     @property
     def width(self) -> Array:
         return np.sqrt(1 / self.a + 1 / self.b)
+
+    @cached_property
+    def peak(self) -> Array:
+        """The log density at the mode."""
+        of_a, of_b, of_both = log_peak(np.array([self.a, self.b, self.a + self.b]))
+        return of_a + of_b - of_both
 
     def latent(self, value: Array) -> Array:
         return special.logit(np.minimum(value, 1))
@@ -114,7 +121,6 @@ class Beta(Counted):
     def log_density(self, z: Array) -> Array:
         # Measured from the mode and from the rarer outcome's side, so that nothing cancels at 10⁹ visitors.
         rare, total = self.evidence, self.a + self.b
-        peak_a, peak_b, peak_total = log_peak(np.array([self.a, self.b, total]))
         step = np.asarray(z - self.mode)
         step *= np.where(self.a <= self.b, 1.0, -1.0)
         with np.errstate(over="ignore"):
@@ -125,11 +131,11 @@ class Beta(Counted):
         fall *= total
         step *= rare
         step -= fall
-        step += peak_a + peak_b - peak_total
+        step += self.peak
         return step
 
     def slope(self, z: Array) -> Array:
-        return self.a * self.value(-z) - self.b * self.value(z)
+        return self.a - (self.a + self.b) * self.value(z)
 
     def cdf(self, z: Array) -> Array:
         near, far = np.where(z <= 0, self.a, self.b), np.where(z <= 0, self.b, self.a)

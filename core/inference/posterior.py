@@ -25,7 +25,7 @@ class Posterior(ABC):
     ceiling: ClassVar[float] = np.inf
 
     def __post_init__(self) -> None:
-        arrays = np.broadcast_arrays(*(np.asarray(value, float) for value in self.parameters))
+        arrays = np.broadcast_arrays(*(np.asarray(value, float, order="C") for value in self.parameters))
         for field, array in zip(fields(self), arrays, strict=True):
             object.__setattr__(self, field.name, array[()])
 

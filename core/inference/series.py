@@ -7,27 +7,25 @@ from scipy import special
 
 from .groups import Array
 
-ORDERS = np.arange(1, 6)
-BERNOULLI = {0: 1, 1: 1 / 2, 2: 1 / 6, 4: -1 / 30, 6: 1 / 42, 8: -1 / 30}
-# Row n - 1 holds the series of the n-th polygamma function in powers of 1/x (Abramowitz and Stegun 6.4.11).
-POLYGAMMA = np.array(
-    [
-        [(-1) ** (n + 1) * BERNOULLI.get(p - n, 0) * factorial(p - 1) / factorial(abs(p - n)) for p in range(1, 14)]
-        for n in ORDERS.tolist()
-    ]
-)
+ORDERS = range(1, 6)
+BERNOULLI = {8: -1 / 30, 6: 1 / 42, 4: -1 / 30, 2: 1 / 6, 0: 1}
+# xⁿ times the n-th polygamma function is ±(n!/2x + a polynomial in 1/x²), by Abramowitz and Stegun 6.4.11.
+POLYGAMMA = {n: [b * factorial(k + n - 1) / factorial(k) for k, b in BERNOULLI.items()] for n in ORDERS}
 
 
 def log_gamma_cumulants(shape: Array) -> Array:
     """The first six cumulants of the logarithm of a Gamma(shape, 1) variable, along a new first axis."""
     x = np.ravel(shape)
-    powers = np.empty((POLYGAMMA.shape[1], len(x)))
-    powers[0] = 1 / x
-    for p in range(1, len(powers)):
-        np.multiply(powers[p - 1], powers[0], out=powers[p])
-    cumulants = np.vstack([special.psi(x), np.einsum("np,px->nx", POLYGAMMA, powers)])
-    small = x < 8
-    cumulants[1:, small] = special.polygamma(ORDERS[:, None], x[small])
+    cumulants, inverse = np.empty((6, len(x))), 1 / x
+    cumulants[0], square, power = special.psi(x), inverse * inverse, inverse
+    for n, (first, *others) in POLYGAMMA.items():
+        series = first
+        for coefficient in others:
+            series = series * square + coefficient
+        cumulants[n], power = (series + factorial(n) / 2 * inverse) * power, -power * inverse
+    if (small := np.flatnonzero(x < 8)).size:
+        distinct, at = np.unique(x[small], return_inverse=True)
+        cumulants[1:, small] = special.polygamma(np.c_[ORDERS], distinct)[:, at]
     return cumulants.reshape(6, *np.shape(shape))
 
 

@@ -12,6 +12,8 @@ from scipy import special
 
 from .groups import Array, Groups
 
+SINGLE = np.float32  # ample for an estimate of this kind, and twice as quick
+
 
 @dataclass(frozen=True)
 class Mixture:
@@ -26,18 +28,17 @@ class Mixture:
         return (self.weights * self.means).sum(axis=0)
 
     def times(self, sign: Array) -> "Mixture":
-        return Mixture(self.weights, sign * self.means, self.deviations)
+        return Mixture(self.weights, sign.astype(SINGLE) * self.means, self.deviations)
 
     def cdf(self, x: Array | float) -> Array:
-        return (self.weights * special.ndtr((x - self.means + 1e-200) / (self.deviations + 1e-210))).sum(axis=0)
+        return (self.weights * special.ndtr((x - self.means + 1e-20) / (self.deviations + 1e-25))).sum(axis=0)
 
     def quantile(self, level: float) -> Array:
-        """By bisection in single precision, with a tanh curve that is within 2e-4 of the normal CDF."""
-        weights, means = self.weights.astype(np.float32), self.means.astype(np.float32)
-        slopes = 1 / np.maximum(self.deviations, 1e-9).astype(np.float32)
-        own = (self.means + special.ndtri(level) * self.deviations).astype(np.float32)
+        """By bisection, with a tanh curve that is within 2e-4 of the normal CDF."""
+        weights, means, slopes = self.weights, self.means, 1 / np.maximum(self.deviations, 1e-9)
+        own = means + float(special.ndtri(level)) * self.deviations
         low, high = own.min(axis=0), own.max(axis=0)
-        for _ in range(12):
+        for _ in range(11):
             middle = (low + high) / 2
             z = (middle - means) * slopes
             z *= 0.7978846 + 0.0356774 * z * z
@@ -61,10 +62,12 @@ class Spread:
         steps = int(np.clip(np.log2(largest / smallest) + 2, 4, 9))
         scales = np.append(0, np.geomspace(smallest, largest, steps))
         likelihood = _evidence(scales, levels, noise, groups)[0]
-        weights = np.append(0.5, np.full(steps, 0.5 / steps))  # what the data cannot settle stays with no difference
+        # What the data cannot settle stays with no difference.
+        weights = np.append(0.5, np.full(steps, 0.5 / steps)).astype(SINGLE)
         for _ in range(300):
             weights = weights * (likelihood @ (1 / (weights @ likelihood))) / len(groups) + 1e-12
-        return cls(scales, weights / weights.sum())
+        used = weights * len(groups) > 0.01
+        return cls(scales[used], weights[used] / weights[used].sum(dtype=float))
 
     @property
     def lifts(self) -> Mixture:
@@ -74,23 +77,29 @@ class Spread:
     def shrink(self, levels: Array, noise: Array, groups: Groups, variant: Array, control: Array) -> Mixture:
         """The posterior of the true log lift of each `variant` row over its `control` row."""
         likelihood, centre, precision = _evidence(self.scales, levels, noise, groups)
-        weights, experiment = self.weights[:, None] * likelihood, groups.of[variant]
-        trust = self.scales[:, None] ** 2 / (self.scales[:, None] ** 2 + noise)
-        shrunk = centre + trust * (levels - centre)
-        slope = 2 / shrunk  # of the log rate against the level
-        own, common = trust * noise * slope**2, (1 - trust) * slope
-        shared = (common.take(variant, 1) - common.take(control, 1)) ** 2 / precision.take(experiment, 1)
-        return Mixture(
-            (weights / weights.sum(axis=0)).take(experiment, 1),
-            2 * np.log(shrunk.take(variant, 1) / shrunk.take(control, 1)),
-            np.sqrt(own.take(variant, 1) + own.take(control, 1) + shared),
-        )
+        weights, experiment = self.weights[:, None].astype(SINGLE) * likelihood, groups.of[variant]
+        true = self.scales[:, None].astype(SINGLE) ** 2
+
+        def side(rows: Array) -> tuple[Array, Array, Array]:
+            """The log rate's mean, its own variance, and its slope against μ."""
+            own_noise, mu = noise[rows].astype(SINGLE), centre.take(experiment, 1)
+            trust = true / (true + own_noise)
+            half = (mu + trust * ((levels[rows] - 2).astype(SINGLE) - mu)) / 2
+            return 2 * np.log1p(half), trust * own_noise / (1 + half) ** 2, (1 - trust) / (1 + half)
+
+        (ours, our_variance, our_slope), (theirs, their_variance, their_slope) = side(variant), side(control)
+        variance = our_variance + their_variance + (our_slope - their_slope) ** 2 / precision.take(experiment, 1)
+        return Mixture((weights / weights.sum(axis=0)).take(experiment, 1), ours - theirs, np.sqrt(variance))
 
 
 def _evidence(scales: Array, levels: Array, noise: Array, groups: Groups) -> tuple[Array, Array, Array]:
-    """For each scale: each experiment's relative likelihood, μ for each row, and the precision of μ."""
-    weight = 1 / (scales[:, None] ** 2 + noise)
-    precision = groups.sum(weight)
-    centre = (groups.sum(weight * levels) / precision).take(groups.of, 1)
-    fit = (groups.sum(np.log(weight) - weight * (levels - centre) ** 2) - np.log(precision)) / 2
-    return np.exp(np.maximum(fit - fit.max(axis=0), -200)), centre, precision
+    """For each scale and experiment: the relative likelihood, μ − 2, and the precision of μ."""
+    fit, centre, precision = np.empty((3, len(scales), len(groups)), SINGLE)
+    for runs, rows in groups.by_size():
+        gaps, variance = (levels[rows] - 2).astype(SINGLE), noise[rows].astype(SINGLE)
+        for i, scale in enumerate(scales.tolist()):
+            weight = 1 / (scale**2 + variance)
+            precision[i, runs] = total = weight.sum(axis=0)
+            centre[i, runs] = mu = (weight * gaps).sum(axis=0) / total
+            fit[i, runs] = ((np.log(weight) - weight * (gaps - mu) ** 2).sum(axis=0) - np.log(total)) / 2
+    return np.exp(np.maximum(fit - fit.max(axis=0), -40)), centre, precision

@@ -1,5 +1,7 @@
 """Which variant of each experiment is its control."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -23,8 +25,10 @@ def likeness(names: pd.Index) -> np.ndarray:
     scores = np.zeros(len(names), int)
     likely = np.flatnonzero(words.str.fullmatch("|".join(f"(?:{name})" for name in CONTROL_NAMES)))
     likely = likely[~words[likely].str.contains(r"\b(?:no|non|not|vs) (?:control|original|baseline)")]
+    candidates = words[likely].tolist()
     for score, pattern in enumerate(reversed(CONTROL_NAMES), 1):
-        scores[likely[words[likely].str.fullmatch(pattern)]] = score
+        matches = re.compile(pattern).fullmatch
+        scores[likely[[bool(matches(word)) for word in candidates]]] = score
     return scores
 
 

@@ -1,5 +1,7 @@
 """Which way is better for each metric."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -15,9 +17,7 @@ EXCEPT = r"no|non|not|free|without|saved?|recover\w*|prevent\w*|avoid\w*|resolve
 def lower_is_better(table: pd.DataFrame) -> np.ndarray:
     """For each row: as its `goal` says or, without one, whether it is a wait or is named for something unwanted."""
     codes, names = pd.factorize(table["metric"])
-    words = (
-        names.str.replace(r"([a-z])([A-Z])", r"\1 \2", regex=True).str.lower().str.replace(r"[_\W]+", " ", regex=True)
-    )
-    unwanted = words.str.contains(rf"\b(?:{UNWANTED})\b") & ~words.str.contains(rf"\b(?:{EXCEPT})\b")
-    assumed = unwanted[codes] | table["model"].eq("wait").to_numpy()
+    words = [re.sub(r"[_\W]+|(?<=[a-z])(?=[A-Z])", " ", name).lower() for name in names]
+    unwanted = [re.search(rf"\b(?:{UNWANTED})\b", name) and not re.search(rf"\b(?:{EXCEPT})\b", name) for name in words]
+    assumed = np.array(unwanted, bool)[codes] | table["model"].eq("wait").to_numpy()
     return np.where(table["goal"].isna(), assumed, table["goal"].eq("lower"))
