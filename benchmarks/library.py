@@ -107,6 +107,11 @@ def scaling() -> None:
         }
         tracemalloc.stop()
     print(pd.DataFrame(rows).T.to_string())
+    script = "import core; from benchmarks.simulated import totals; core.analyze(totals(10_000))"
+    script += "; print(int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]) // 1000)"
+    if sys.platform == "linux":
+        peak = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).strip()
+        print(f"A whole process that analyses 10,000 × 4 peaks at {peak} MB.")
 
 
 def features() -> None:

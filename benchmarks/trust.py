@@ -31,7 +31,7 @@ def watch(table: pd.DataFrame, settings: Settings = UNSHRUNK) -> dict[str, float
     """Analyse the table as it stood on each day, and count what a daily visitor would have been told."""
     counts, truth = check(table.drop(columns="truth")), table.groupby("variant")["truth"].first()
     shipped = usual = np.zeros(table["experiment"].nunique(), bool)
-    alarms, covered = [], []
+    alarms, covered, past = [], [], []
     for day in np.unique(table["day"]):
         so_far = counts.table[counts.table["day"] <= day].reset_index(drop=True)
         results = analyze(replace(counts, table=so_far), settings)
@@ -39,7 +39,8 @@ def watch(table: pd.DataFrame, settings: Settings = UNSHRUNK) -> dict[str, float
         shipped = shipped | (verdicts == "ship")
         usual = usual | ((rows["p_beat_control"] >= 0.95).groupby(rows["experiment"], sort=False).any()).to_numpy()
         alarms.append((results.experiments["flags"].str.contains("srm|simpson")).mean())
-        rows = rows[(rows["verdict"] != "too_early") & rows["estimate"].notna()]
+        past.append(np.isin(verdicts, ["too_early", "check_data"], invert=True).mean())
+        rows = rows[(~rows["verdict"].isin(["too_early", "check_data"])) & rows["estimate"].notna()]
         true = rows["variant"].map(truth).astype(float)
         inside = {
             "estimate": true.between(rows["estimate_lower"], rows["estimate_upper"]),
@@ -52,6 +53,7 @@ def watch(table: pd.DataFrame, settings: Settings = UNSHRUNK) -> dict[str, float
     return {
         "ship": shipped.mean(),
         "usual 95% rule": usual.mean(),
+        "looks past too_early": float(np.mean(past)),
         "estimate covered": coverage["estimate"],
         "lift covered": coverage["lift"],
         "check_data, worst day": max(alarms),

@@ -59,11 +59,8 @@ if owner:
 shown = tables.ORDERS[order](shown)
 
 with actions:
-    with st.popover(
-        "Upload",
-        icon=":material/upload:",
-        type="primary" if data.is_sample else "secondary",
-    ):
+    closing = f"upload {st.session_state.get('batches')}"  # a new key closes it after each upload
+    with st.popover("Upload", icon=":material/upload:", type="primary" if data.is_sample else "secondary", key=closing):
         uploader()
     if len(shown):
         share_button(lambda: data.results.only(*shown["experiment"]), wording.plural(len(shown), "experiment"))

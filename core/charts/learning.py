@@ -84,12 +84,13 @@ def beta_shapes() -> Figure:
         pd.DataFrame(
             {
                 "x": column + 0.85 * (rate - 0.5),
-                "y": np.minimum(Beta(a, b).density(rate), 4) / 4.8 - row - 0.4,
+                "y": 0.8 * density / max(density.max(), 2) - row - 0.4,
                 "floor": -row - 0.4,
             }
             | {"cell": f"Beta({a:g}, {b:g})"}
         )
         for (column, a), (row, b) in product(enumerate(SHAPES), repeat=2)
+        for density in [Beta(a, b).density(rate)]
     ]
     told = "Beta curves for a and b of 0.5, 1, 2 and 8. Raising a moves the weight right, and raising b moves it left."
     return Figure(_shapes_design(), {"cells": pd.concat(cells, ignore_index=True)}, told)
