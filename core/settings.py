@@ -47,7 +47,7 @@ class Settings:
     min_events: float = _setting(10, 0, 1e6, "Minimum conversions", "Conversions or events needed in all.")
     min_visitors: float = _setting(30, 0, 1e9, "Minimum visitors", "Visitors needed in each variant.")
     min_buyers: float = _setting(
-        50, 0, 1e6, "Minimum buyers", "Visitors × (mean / sd)² that each variant of a mean needs."
+        35, 0, 1e6, "Minimum buyers", "Visitors × (mean / sd)² that each variant of a mean needs."
     )
     split_p: float = _setting(0.001, 0, 0.1, "Split alarm", "The p-value below which a traffic split is off plan.")
     spread_p: float = _setting(0.001, 0, 0.1, "Spread alarm", "The p-value below which daily swings widen the odds.")
