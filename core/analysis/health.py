@@ -25,7 +25,7 @@ CHECKS = {
     "simpson": (
         "Totals mislead",
         True,
-        "Go by the day-by-day comparison, or upload only the days since the split last changed.",
+        "Go by the like-for-like comparison, or upload only days and segments that had the same split.",
     ),
     "no_spread": (
         "No spread given",
@@ -119,16 +119,17 @@ def _of_arms(arms: pd.DataFrame, settings: Settings) -> Iterator[Finding]:
         return f"{quoted(arm.variant)} on {wording.clipped(arm.metric)}"
 
     metrics = Groups(arms["m"].to_numpy())
-    pooled, by_day = arms["score"].to_numpy(), arms["by_day_score"].to_numpy()
+    pooled, within = arms["score"].to_numpy(), arms["stratified_score"].to_numpy()
     decisive = special.ndtri(arms["bar"].to_numpy()[metrics.first])[metrics.of]
-    opposed = (pooled * by_day < 0) & (np.fmax(np.abs(pooled), np.abs(by_day)) >= decisive)
-    unearned = (np.abs(pooled) >= decisive) & (np.abs(by_day) < decisive) & (arms["by_day_gap"].to_numpy() > 1)
+    opposed = (pooled * within < 0) & (np.fmax(np.abs(pooled), np.abs(within)) >= decisive)
+    unearned = (np.abs(pooled) >= decisive) & (np.abs(within) < decisive) & (arms["stratified_gap"].to_numpy() > 1)
     yield (
         "simpson",
         showing((opposed | unearned) & (arms["primary"] | arms["guardrail"]).to_numpy()).assign(primary=True),
         lambda arm: (
-            f"The split changed while the base rate moved. {on(arm)} shows {lift(arm.lift)} in the totals, "
-            f"but {lift(arm.by_day_lift)} compared day by day."
+            f"{'The variants got different mixes of segments' if arm.by_segment else 'The split changed over time'}. "
+            f"{on(arm)} shows {lift(arm.lift)} in the totals, but {lift(arm.stratified_lift)} compared "
+            f"{'within segments' if arm.by_segment else 'day by day'}."
         ),
     )
     yield (

@@ -46,7 +46,11 @@ def with_odds(arms: pd.DataFrame, settings: Settings, by: str = "m") -> pd.DataF
             known = np.where(sizes[variant] == 2, out["p_best"][rows], np.nan)
             for name, values in zip(AGAINST_CONTROL, _against_control(pairs, sign[rows], known, settings), strict=True):
                 out[name][rows] = values
-            few[rows] = posterior.positive & (arms["total"].to_numpy()[at[control[variant]]] < FEW_CONVERSIONS)
+            few[rows] = (
+                posterior.positive
+                & np.isfinite(out["difference"][rows])
+                & (arms["total"].to_numpy()[at[control[variant]]] < FEW_CONVERSIONS)
+            )
     return extended(arms, **out | {"observed": observed(arms), "few_in_control": few})
 
 

@@ -14,11 +14,11 @@ from ..reading import check
 from ..settings import Settings
 from ..wording import quoted
 from . import breakdown, realistic, summary
-from .days import with_days
 from .health import run_checks
 from .models import posteriors, with_goals, with_priors
 from .odds import ESTIMATES, LIFTS, with_odds
 from .split import traffic
+from .strata import with_strata
 from .sums import extended, tabulate
 from .verdicts import judge, with_calls
 
@@ -92,7 +92,7 @@ def analyze(counts: Counts | pd.DataFrame, settings: Settings | None = None) -> 
         return Results(next(empty), next(empty), next(empty), counts.problems, settings, "", working, working, working)
 
     arms, rows = tabulate(counts.table)
-    arms = with_days(with_priors(with_goals(arms, settings), settings), rows, settings)
+    arms = with_strata(with_priors(with_goals(arms, settings), settings), rows, settings)
     arms = with_calls(with_odds(arms, settings), settings)
     split = traffic(arms, settings)
     checks = run_checks(arms, split, settings)

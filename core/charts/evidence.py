@@ -32,7 +32,9 @@ def evidence(one: Results, code: str, row: int) -> tuple[str, Figure]:
             "Share of traffic. The red mark is the plan.", share, share.map("{:.1%}".format), split["planned"]
         )
     if code == "simpson":
-        return pair("Lift over control", {"In the totals": arm["lift"], "Day by day": arm["by_day_lift"]}, wording.lift)
+        return pair(
+            "Lift over control", {"In the totals": arm["lift"], "Like for like": arm["stratified_lift"]}, wording.lift
+        )
     if code == "drift":
         return pair("Lift over control", {"Early days": arm["early_lift"], "Later": arm["late_lift"]}, wording.lift)
     if code == "outlier":

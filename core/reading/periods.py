@@ -28,7 +28,9 @@ def settle_periods(audit: Audit, size: np.ndarray, count: np.ndarray, rows: str 
         audit.report(contrary, "when", lambda _: problem, "Check that choice.", drop=())
     elif "cumulative" in audit:
         kind = np.where(any_in(audit.key(*METRIC), audit["cumulative"].folded.matches(TRUE)), CUMULATIVE, DAILY)
-    elif not repeats(audit.key(*SERIES)).any():
+    elif not (history := repeats(audit.key(*SERIES)).any()) and _is_first_day(audit):
+        kind = np.full(audit.size, DAILY)
+    elif not history:
         for role in ("date", "day", "when"):
             audit.pop(role, None)
         audit.notes.append("Each variant has a single date, so its row is read as the total so far.")
@@ -39,6 +41,12 @@ def settle_periods(audit: Audit, size: np.ndarray, count: np.ndarray, rows: str 
     audit.notes += [sentence for each, sentence in SAID.items() if (dated & (kind == each)).any()]
     problem = "The dated rows could be daily counts or cumulative running totals."
     audit.report(dated & (kind == UNCLEAR), "when", lambda _: problem, QUESTIONS["rows"])
+
+
+def _is_first_day(audit: Audit) -> bool:
+    """Whether a lone date is one day's data. Beside many experiments, or under "Start date", it only labels totals."""
+    heading = audit.place(0, "date" if "date" in audit else "day").column
+    return not np.ptp(audit.key(*EXPERIMENT)) and str(heading).lower() == "date"
 
 
 def _agreed(audit: Audit, kind: np.ndarray, days: np.ndarray) -> np.ndarray:

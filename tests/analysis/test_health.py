@@ -71,7 +71,7 @@ def test_totals_that_the_days_contradict_are_blocked(first_rate, lift, cumulativ
         table = table.assign(**table.groupby("variant")[["visitors", "conversions"]].cumsum(), cumulative=True)
     results = analyze(table)
     assert results.experiments[["verdict", "flags"]].iloc[0].tolist() == ["check_data", "simpson;split_changed"]
-    assert results.arms["by_day_lift"][1] == pytest.approx(lift, abs=0.004)
+    assert results.arms["stratified_lift"][1] == pytest.approx(lift, abs=0.004)
 
 
 @pytest.mark.parametrize(
@@ -128,3 +128,10 @@ def test_notes_do_not_block():
     for code, table in noted.items():
         assert outcome(table)[["verdict", "flags"]].tolist() == ["ship", code]
     assert flags(pd.concat([old.assign(status="ended"), new])) == set()
+
+
+def test_a_win_that_comes_only_from_a_better_mix_of_segments_is_blocked():
+    phone, desk = counts((9000, 270), (1000, 28), segment="phone"), counts((1000, 100), (9000, 850), segment="desk")
+    row = outcome(pd.concat([phone, desk]))
+    assert row["verdict"] == "check_data"
+    assert "+137% in the totals, but −5.8% compared within segments" in row["reason"]  # (25.2 + 85) / (27 + 90) − 1

@@ -197,3 +197,14 @@ def test_without_a_goal_the_name_says_which_way_is_better(metric, verdict):
 def test_a_reason_owns_up_to_a_small_sure_loss_and_to_a_doubtful_win():
     assert "“A” is the safer choice" in outcome(counts((10**7, 10**6), (10**7, 990_000)))["reason"]
     assert "Take care:" in outcome(counts((20000, 100), (20000, 400)))["reason"]
+
+
+def test_one_day_of_data_is_not_shipped_but_totals_with_a_start_date_are():
+    rows = "variant,visitors,conversions\n2026-03-01,A,5000,250\n2026-03-01,B,5000,350\n"
+    for heading, verdict in {"Date": "keep_running", "Start date": "ship"}.items():
+        assert outcome(read(("f.csv", f"{heading},{rows}".encode())))["verdict"] == verdict
+
+
+def test_a_wait_that_never_ended_still_has_a_lift_to_tell():
+    row = outcome(pd.DataFrame({"variant": ["A", "B"], "events": [0, 30], "total_time": 500}))
+    assert f"{-100 * (stats.betaprime(1, 31).median() - 1):.1f}%" in row["reason"]

@@ -75,7 +75,7 @@ SAME = {
     "total of one column": HEAD + BODY + "Total,,135",
     "unassigned": HEAD + BODY + "(not set),9000,3",
     "exact copy": HEAD + BODY + "B,1250,75",
-    "a single date": "date,variant,visitors,conversions\n2026-03-01,A,1200,60\n2026-03-01,B,1250,75",
+    "a start date": "start date,variant,visitors,conversions\n2026-03-01,A,1200,60\n2026-03-01,B,1250,75",
 }
 
 

@@ -1,4 +1,4 @@
-"""What the days say that the totals cannot: extra spread, a drifting lift, and a changed traffic split.
+"""What days and segments say that totals cannot: extra spread, a drifting lift, a changed or lopsided split.
 
 Each variant is set against control day by day, so whatever a day does to both cancels out. The steady lift that
 the days are measured against is the Mantel–Haenszel ratio.
@@ -23,9 +23,10 @@ UNDATED = {
     "doubt": 1.0,  # the same for a spread that is only suspected, which delays a call but changes no number
     "daily_variance": np.nan,
     "daily_freedom": np.nan,
-    "by_day_lift": np.nan,
-    "by_day_score": np.nan,
-    "by_day_gap": np.nan,  # pooled minus day-by-day, in standard errors
+    "stratified_lift": np.nan,
+    "stratified_score": np.nan,
+    "stratified_gap": np.nan,  # from the pooled comparison, in standard errors
+    "by_segment": False,  # the three above are within segments, not days
     "drift": False,
     "early_lift": np.nan,
     "late_lift": np.nan,
@@ -33,29 +34,39 @@ UNDATED = {
 }
 
 
-def with_days(arms: pd.DataFrame, rows: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+def with_strata(arms: pd.DataFrame, rows: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     columns = {name: np.full(len(arms), value) for name, value in UNDATED.items()}
     columns["steady_visitors"] = arms["visitors"].to_numpy(copy=True)
     if (dated := rows["overall"] & rows["time"].notna()).any():
-        grid = spread_over(arms, rows[dated], rows.loc[dated, "time"].to_numpy())
-        series = Groups(grid["arm"].to_numpy())
-        at = grid["arm"].to_numpy()[series.first]
         with np.errstate(all="ignore"):  # a day without traffic or events carries no weight
-            days = Days(arms.iloc[at], grid, series)
+            days = Strata(arms, spread_over(arms, rows[dated], rows.loc[dated, "time"].to_numpy()))
             drift, chi_square = days.drift(settings)
             spread = days.spread(chi_square, settings)
-            by_day = days.stratified(np.fmax(spread["widening"], spread["daily_variance"]))
-            found = days.calendar() | drift | spread | by_day
-            found["steady_visitors"], found["split_changed"] = steady_visitors(grid, series, settings)
+            stratified = days.stratified(np.fmax(spread["widening"], spread["daily_variance"]))
+            found = days.calendar() | drift | spread | stratified
+            found["steady_visitors"], found["split_changed"] = steady_visitors(days.grid, days.series, settings)
         for name, values in found.items():
-            columns[name][at] = values
+            columns[name][days.arms.index] = values
+    if len(parts := rows[rows["segment"].notna()]):
+        with np.errstate(all="ignore"):
+            segments = Strata(
+                arms.assign(cumulative=False), spread_over(arms, parts, pd.factorize(parts["segment"])[0])
+            )
+            at = segments.arms.index
+            found = segments.stratified(np.fmax(columns["widening"], columns["daily_variance"])[at])
+        # Fair randomising gives every variant the same mix, so only a wide gap is evidence against it.
+        worse = found["stratified_gap"] > np.fmax(columns["stratified_gap"][at], 3)
+        for name, values in (found | {"by_segment": worse}).items():
+            columns[name][at[worse]] = values[worse]
     return extended(arms, **columns)
 
 
-class Days:
-    """Each arm's days, one a row of `grid`, beside its control's. The methods give one value an arm."""
+class Strata:
+    """Each arm's days or segments, one a row of `grid`, beside its control's. The methods give one value an arm."""
 
-    def __init__(self, arms: pd.DataFrame, grid: pd.DataFrame, series: Groups) -> None:
+    def __init__(self, arms: pd.DataFrame, grid: pd.DataFrame) -> None:
+        series = Groups(grid["arm"].to_numpy())
+        arms = arms.iloc[grid["arm"].to_numpy()[series.first]]
         self.arms, self.grid, self.series, self.metrics = arms, grid, series, Groups(arms["m"].to_numpy())
         of, cell = series.of, grid["cell"].to_numpy()
         is_control = arms["is_control"].to_numpy()[of]
@@ -164,7 +175,7 @@ class Days:
         }
 
     def stratified(self, widening: Array) -> dict[str, Array]:
-        """The comparison made within each day, which a changing split cannot bias."""
+        """The comparison made within each day or segment, which a changing split cannot bias."""
         series = self.series
         ours, theirs = series.sum(self.size), series.sum(self.size[self.control])
         pooled = series.sum(self.total) / ours - series.sum(self.total[self.control]) / theirs
@@ -172,7 +183,7 @@ class Days:
         gap, score = np.abs(pooled - self.difference) / error, self.direction * self.difference / error
         score[self.steps & (gap < 2)] = np.nan  # steps are too rough to overrule the totals by a little
         return {
-            "by_day_lift": self.ratio**self.direction - 1,
-            "by_day_score": self.arms["sign"].to_numpy() * score,
-            "by_day_gap": gap,
+            "stratified_lift": self.ratio**self.direction - 1,
+            "stratified_score": self.arms["sign"].to_numpy() * score,
+            "stratified_gap": gap,
         }
