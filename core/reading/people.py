@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ..counts import Counts
 from . import frames
@@ -78,6 +79,7 @@ def draft(piece: Piece, corrections: Corrections) -> Audit:
     table, roles = piece.table, piece.roles
     notes: list[str] = []
     problems: list[Problem] = []
+    pa.default_memory_pool().release_unused()  # the file and all its cells are held, so this is the peak
     groups = _groups(piece, corrections, notes, problems)
     size, outcomes = len(groups.first), roles["outcome"]
     limit(size * len(outcomes), MAX_COUNTS, "rows of counts")

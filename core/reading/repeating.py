@@ -60,7 +60,8 @@ def repeated(ids: Column) -> np.ndarray:
     """The rows whose id may occur again. Sorting fingerprints takes a fraction of the memory of a table of all ids."""
     # With the row's number in the low bits, one plain sort both finds equal prints and says where they were.
     bits = np.uint64(len(ids).bit_length())
-    longest = pc.max(pc.binary_length(pa.array(ids.values))).as_py()
+    values = pa.array(ids.values)
+    longest = max(pc.max(pc.binary_length(values[at : at + STRIDE])).as_py() for at in range(0, len(values), STRIDE))
     prints = np.empty(len(ids), np.uint64)
     for start in range(0, len(ids), STRIDE):
         text = pa.array(ids[start : start + STRIDE].text)
