@@ -59,7 +59,7 @@ def portfolio(experiments: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "Experiment": experiments["experiment"],
-            "Verdict": experiments["verdict"].map({code: label for code, (label, _) in VERDICTS.items()}),
+            "Verdict": experiments["verdict"].map(wording.LABELS),
             "Leader": experiments["leader"].mask(early).fillna(EMPTY).map(lambda name: wording.clipped(name, 22)),
             "Chance best": experiments["p_best"].mask(early).map(wording.chance),
             **{name: np.where(early, EMPTY, texts) for name, texts in _lifts(experiments).items()},

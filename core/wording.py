@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from datetime import date
 from functools import lru_cache
 
 # In the order that a manager should see them.
@@ -14,6 +15,7 @@ VERDICTS = {
     "too_early": ("Too early", "There is too little data to say anything."),
     "inconclusive": ("Inconclusive", "The experiment ended without a clear answer."),
 }
+LABELS = {code: label for code, (label, _) in VERDICTS.items()}
 
 CALLS = {
     "check_data": "Check the data first",
@@ -139,7 +141,7 @@ def call(verdict: str, winner: str, control: str) -> str:
     """The decision in a few words. Every reason opens with it."""
     if verdict in ("ship", "keep_control"):
         return f"Ship {quoted(winner)}" if verdict == "ship" else f"Keep {quoted(control)}"
-    return CALLS.get(verdict) or VERDICTS[verdict][0]
+    return CALLS.get(verdict) or LABELS[verdict]
 
 
 def plan(shares: Iterable[float]) -> str:
@@ -148,5 +150,9 @@ def plan(shares: Iterable[float]) -> str:
     return "/".join(parts) if len(parts) <= 8 else "/".join(parts[:7]) + "/…"
 
 
-def plural(amount: float, noun: str) -> str:
-    return f"{amount:,.0f} {noun}{'' if round(amount) == 1 else 's'}"
+def plural(amount: float, noun: str, nouns: str = "") -> str:
+    return f"{amount:,.0f} {noun if round(amount) == 1 else nouns or noun + 's'}"
+
+
+def day(moment: date) -> str:
+    return f"{moment.day} {moment:%b %Y}"

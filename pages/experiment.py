@@ -3,13 +3,12 @@
 import pandas as pd
 import streamlit as st
 
-from core.wording import quoted
+from core.wording import day, quoted
 from pages.parts.address import newly_asked, publish, recall
 from pages.parts.experiment_view import experiment_view
 from pages.parts.frame import heading, settings_button
 from pages.parts.navigation import enter
 from pages.parts.share import share_button
-from pages.parts.shared import decisions
 from pages.parts.state import board, confirm_splits
 from pages.parts.team import decision_form
 from pages.parts.text import inert
@@ -71,7 +70,7 @@ with actions:
     share_button(lambda: one, "this experiment")
     settings_button()
 with st.container():
-    for made in [] if data.is_sample else decisions().query("experiment == @name").itertuples():
+    for made in data.decisions().query("experiment == @name").itertuples():
         what = f"Shipped {quoted(made.variant)}" if made.decision == "shipped" else "Stopped"
-        st.info(inert(f"{what} on {made.at.day} {made.at:%b %Y}. {made.note}"), icon=":material/gavel:")
+        st.info(inert(f"{what} on {day(made.at)}. {made.note}"), icon=":material/gavel:")
 experiment_view(one, confirm_splits)

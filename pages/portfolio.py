@@ -12,7 +12,6 @@ from pages.parts.address import publish, recall, went_back_from
 from pages.parts.frame import LOOKS, experiment_table, heading, open_experiment, settings_button, show
 from pages.parts.navigation import enter
 from pages.parts.share import share_button
-from pages.parts.shared import decisions
 from pages.parts.state import board
 from pages.parts.uploads import uploader
 
@@ -22,7 +21,7 @@ UNFILTERED = {"verdict": None, "search": "", "owner": None, "sort": next(iter(ta
 enter()
 data = board()
 actions = heading("Portfolio", data)
-decided = data.experiments["experiment"].isin([] if data.is_sample else decisions()["experiment"])
+decided = data.experiments["experiment"].isin(data.decisions()["experiment"])
 queue = data.experiments[~decided]
 st.subheader(tables.headline(queue), anchor=False)
 with st.container():
@@ -30,7 +29,7 @@ with st.container():
     news.what_changed(data)
 
 labels = {
-    code: f":{LOOKS[code][0]}[:material/{LOOKS[code][1]}:] {VERDICTS[code][0]} **{count:,}**"
+    code: f":{LOOKS[code][0]}[:material/{LOOKS[code][1]}:] {wording.LABELS[code]} **{count:,}**"
     for code, count in queue["verdict"].value_counts().reindex(list(VERDICTS)).dropna().astype(int).items()
 }
 if decided.any():

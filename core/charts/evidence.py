@@ -46,7 +46,7 @@ def evidence(one: Results, code: str, row: int) -> tuple[str, Figure]:
             "As observed", peers["observed"], peers["observed"].map(lambda x: wording.amount(x, arm["model"]))
         )
 
-    days = of_metric(one.history(), arm["metric"])
+    days = one.history(arm["metric"])
     if code == "split_changed":
         about, y_format, y = (
             "Share of each day's traffic",

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ..wording import VERDICTS
+from ..wording import LABELS
 from .figure import VERDICT_COLOURS, Figure
 from .intervals import intervals
 
@@ -22,7 +22,6 @@ def lifts(experiments: pd.DataFrame) -> Figure | None:
     rows = plotted(experiments)
     if rows.empty:
         return None
-    labels = {code: label for code, (label, _) in VERDICTS.items()}
-    colours = {labels[code]: colour for code, colour in VERDICT_COLOURS.items()}
+    colours = {LABELS[code]: colour for code, colour in VERDICT_COLOURS.items()}
     names = rows["experiment"].mask(rows["goal"] == "lower", rows["experiment"] + " (↓ good)")
-    return intervals(rows, names, rows["verdict"].map(labels), colours, "experiment")
+    return intervals(rows, names, rows["verdict"].map(LABELS), colours, "experiment")

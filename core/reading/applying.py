@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ..counts import Counts
+from ..wording import plural
 from .cells import Column, any_in, firsts, fold, group, repeats, total_in
 from .controls import choose_controls
 from .corrections import Corrections
-from .problems import Problem, counted, quote, tabulate
+from .problems import Problem, quote, tabulate
 
 
 def correct(counts: Counts, corrections: Corrections, name: str = "table") -> Counts:
@@ -48,7 +49,7 @@ def correct(counts: Counts, corrections: Corrections, name: str = "table") -> Co
         table.loc[fits, "any_split"] = False
         notes += [f"The planned split is {corrections.split}, the control first."] * bool(fits.any())
         if others := len(np.unique(experiment[~fits])):
-            which = counted(others, "experiment")
+            which = plural(others, "experiment")
             problem = f"The split {corrections.split} is not applied to {which} with another number of variants."
             problems.append(
                 Problem(

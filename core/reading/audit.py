@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..wording import plural
 from .cells import Column, any_in, firsts, group
-from .problems import Problem, counted, quote
+from .problems import Problem, quote
 
 EXPERIMENT = ("experiment",)
 METRIC = ("experiment", "metric")
@@ -80,7 +81,7 @@ class Audit(dict[str, Any]):
             if isinstance(problem, str):
                 names = {name: quote(self[name].at(row)) for name in ("metric", "variant") if f"{{{name}}}" in problem}
                 text = problem.format(cell=quote(cell), column=quote(column or role), **names)
-                text += f" The same goes for {counted(number - 1, 'more row')}." if number > 1 else ""
+                text += f" The same goes for {plural(number - 1, 'more row')}." if number > 1 else ""
             else:
                 text = problem(row)
             self.problems.append(Problem(file, line, column, self["experiment"].at(row) or None, text, fix, bool(drop)))

@@ -2,10 +2,11 @@
 
 import pandas as pd
 
+from ..wording import plural
 from .controls import choose_controls
 from .corrections import OUTCOME_ROLES
 from .pieces import SOURCE, Piece
-from .problems import counted, listed, quote
+from .problems import listed, quote
 from .words import SIZE_ROLES, normal
 
 SAID = {"experiment": "experiment", "variant": "variant", "metric": "metric", "segment": "segment", "user": "person"}
@@ -22,7 +23,7 @@ def describe_columns(piece: Piece) -> list[str]:
     ]
     notes = [f"{layout.name}."] if layout.name else []
     if "outcome" in roles:
-        notes.append(f"One row a person, in {counted(len(table), 'row')}.")
+        notes.append(f"One row a person, in {plural(len(table), 'row')}.")
     if named:
         notes.append(f"{'; '.join(named)}.")
     notes.append(f"It measures {outcomes}" + (f" against {sizes}." if sizes else "."))
@@ -45,6 +46,6 @@ def describe_controls(table: pd.DataFrame) -> list[str]:
         notes.append(f"Control: {listed(firsts['variant'])}, assumed because it comes first.")
     elif len(firsts):
         notes.append(
-            f"In {counted(len(firsts), 'experiment')} no variant is named as the control, so the first is assumed."
+            f"In {plural(len(firsts), 'experiment')} no variant is named as the control, so the first is assumed."
         )
     return notes

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..wording import plural
 from .audit import Audit, Place
 from .cells import Column, Roles, Table, any_in, group
 from .corrections import Corrections
@@ -16,7 +17,7 @@ from .measures import Measures
 from .numbers import BLANK, Numbers, percent
 from .outcomes import unstack
 from .pieces import Piece
-from .problems import MAX_COUNTS, Refusal, counted, limit
+from .problems import MAX_COUNTS, Refusal, limit
 from .totals import Names, carry_down, total_rows
 from .vendors import CLEANED
 from .words import AMOUNTS, NAMELESS, OVERALL, SIZE_ROLES, TOTAL, has, normal
@@ -96,9 +97,9 @@ def _data_rows(
         total |= subtotal
     outside = carried["variant"].matches(UNASSIGNED) & ~total
     if total.any():
-        notes.append(f"{counted(total.sum(), 'total row')} ignored.")
+        notes.append(f"{plural(total.sum(), 'total row')} ignored.")
     if outside.any():
-        notes.append(f"{counted(outside.sum(), 'row')} of traffic outside the variants ignored.")
+        notes.append(f"{plural(outside.sum(), 'row')} of traffic outside the variants ignored.")
 
     keep = ~(total | outside | heading)
     if not keep.any():

@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ..counts import Counts
+from ..wording import plural
 from . import frames
 from .audit import Audit, Place
 from .cells import Column, Table, any_in, firsts, group
@@ -16,7 +17,7 @@ from .dates import parse_dates, without_times
 from .labels import UNASSIGNED, names_of, one_spelling, without_stray_stops
 from .numbers import BLANK, Numbers, numeric, parse, truth
 from .pieces import Piece
-from .problems import MAX_COUNTS, Problem, Refusal, counted, limit, tabulate
+from .problems import MAX_COUNTS, Problem, Refusal, limit, tabulate
 from .repeating import Repeats, repeated
 from .words import NAMELESS, OVERALL, TOTAL
 
@@ -167,9 +168,9 @@ def _assigned(
     for at in np.flatnonzero(np.isin(rows, (0, len(table) - 1)) & (people == 1) & (outside | alone)):
         total[at] = Column.of([each.at(rows[at]) for each in table.columns.values()]).matches(TOTAL).any()
     if total.any():
-        notes.append(f"{counted(total.sum(), 'total row')} ignored.")
+        notes.append(f"{plural(total.sum(), 'total row')} ignored.")
     if (lost := outside & ~total).any():
-        problem = f"{counted(people[lost].sum(), 'row has', 'rows have')} no variant, and cannot be counted."
+        problem = f"{plural(people[lost].sum(), 'row has', 'rows have')} no variant, and cannot be counted."
         problems.append(table.problem(rows[lost][0], column, problem, "Fill in the variant if they took part."))
     if (outside | total).all():
         raise Refusal("No row names a variant.", "Check the variant column.", column=column)
@@ -182,10 +183,10 @@ def _repeats(piece: Piece, groups: Groups, notes: list[str], problems: list[Prob
     rows = rows[groups.of(rows) >= 0]
     again = Repeats.among(table, user, rows, {role: codes[groups.of(rows)] for role, codes in groups.codes.items()})
     if again.returners:
-        who = counted(again.returners, "person", "people")
+        who = plural(again.returners, "person", "people")
         notes.append(f"Several rows count as one for {who}: any yes is a yes, and amounts are added up.")
     if again.crossers:
-        problem = f"{counted(again.crossers, 'person was', 'people were')} seen in more than one variant, and left out."
+        problem = f"{plural(again.crossers, 'person was', 'people were')} seen in more than one variant, and left out."
         problems.append(table.problem(again.rows[again.crosses][0], user, problem, "Check how people are assigned."))
     return again
 

@@ -6,9 +6,10 @@ from itertools import groupby
 
 import numpy as np
 
+from ..wording import plural
 from .cells import Column, Grid, Table, raw, unique_names
 from .numbers import numeric
-from .problems import Refusal, counted, limit
+from .problems import Refusal, limit
 from .words import AMOUNTS, known, meaning
 
 NUMBER = re.compile(r"[^\w\s]{0,2} ?\d[\d.,/:'\s-]*(?:[eE][-+]?\d+)?[^\w\s]?")
@@ -131,7 +132,7 @@ def _table(
     notes = []
     if head >= 0 and (again := _repeats_of(grid, head, body)).size:
         body[again] = False
-        notes.append(f"{counted(len(again), 'repeated header')} ignored.")
+        notes.append(f"{plural(len(again), 'repeated header')} ignored.")
         heads = [head, *again]
     if body[head + 1 : head + 2].any() and all(UNIT.fullmatch(cell) for cell in grid.row(head + 1)):
         body[head + 1] = False
@@ -140,7 +141,7 @@ def _table(
     body[_remarks(grid, body, filled)] = False
     passed = int(((filled[:end] > 0) & ~body[:end]).sum()) - len(heads) * (head >= 0)
     if passed > 0 and end == len(filled):
-        notes.append(f"{counted(passed, 'title or comment line')} ignored.")
+        notes.append(f"{plural(passed, 'title or comment line')} ignored.")
 
     start, size = int(body.argmax()), int(np.count_nonzero(body))
     rows = (

@@ -14,7 +14,7 @@ from ..analysis.reasons import why
 from ..analysis.results import Results
 from ..charts import experiment, portfolio
 from ..charts.figure import VERDICT_COLOURS, Figure
-from ..wording import VERDICTS, call, percent
+from ..wording import LABELS, call, percent
 from .text import assumptions, printable, provenance
 
 MOST_IN_DETAIL = 20
@@ -45,17 +45,17 @@ def to_html(results: Results) -> bytes:
             ],
             more=len(ordered) > MOST_IN_DETAIL,
             problems=tables.problems(results.problems),
-            colours={VERDICTS[code][0]: colour for code, colour in VERDICT_COLOURS.items()},
+            colours={LABELS[code]: colour for code, colour in VERDICT_COLOURS.items()},
         )
         .encode()
     )
 
 
 def _detail(one: Results, it: Any, in_full: bool) -> dict[str, Any]:
-    over_time = experiment.over_time(one, one.history(), it.metric) if in_full else {}
+    over_time = experiment.over_time(one, one.history(it.metric), it.metric) if in_full else {}
     return {
         "name": it.experiment,
-        "verdict": VERDICTS[it.verdict][0],
+        "verdict": LABELS[it.verdict],
         "call": call(it.verdict, it.winner, it.control),
         "reason": why(it),
         "notes": assumptions(it) + [f"{CHECKS[c.code][0]}: {c.message} {c.fix}" for c in one.checks.itertuples()],
@@ -63,7 +63,7 @@ def _detail(one: Results, it: Any, in_full: bool) -> dict[str, Any]:
         "variants": tables.variants(one, it.metric),
         "scorecard": tables.scorecard(one) if one.variants["metric"].nunique() > 1 else None,
         "over_time": {title: _picture(figure, 320) for title, figure in over_time.items()},
-        "segments": _picture(experiment.by_segment(one, one.segments(), it.metric), 900) if in_full else None,
+        "segments": _picture(experiment.by_segment(one, one.segments(it.metric), it.metric), 900) if in_full else None,
     }
 
 

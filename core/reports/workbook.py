@@ -9,7 +9,7 @@ import xlsxwriter
 from .. import tables
 from ..analysis.results import Results
 from ..charts.figure import VERDICT_COLOURS
-from ..wording import VERDICTS
+from ..wording import LABELS
 from .text import provenance
 
 CHANCE = '[>0.999]">99.9%";[<0.001]"<0.1%";0.0%'
@@ -84,7 +84,7 @@ def _sheet(book: xlsxwriter.Workbook, title: str, intro: str, table: pd.DataFram
         values = table[name].map(tables.health) if name == "flags" else table[name]
         for row, value in zip(np.flatnonzero(values.notna()).tolist(), values.dropna().tolist(), strict=True):
             if name == "verdict":
-                sheet.write_string(row + 2, column, VERDICTS[value][0], verdicts[value])
+                sheet.write_string(row + 2, column, LABELS[value], verdicts[value])
             elif isinstance(value, str):
                 sheet.write_string(row + 2, column, value, style)  # `write` would make {=…} a formula
             else:

@@ -13,8 +13,9 @@ from ..reading import from_aggregates
 from ..reading.cells import Column
 from ..reading.labels import UNASSIGNED
 from ..reading.people import ATTRIBUTES
-from ..reading.problems import MAX_COUNTS, Problem, counted, quote, tabulate
+from ..reading.problems import MAX_COUNTS, Problem, quote, tabulate
 from ..reading.words import NAMELESS, OVERALL, meaning
+from ..wording import plural
 from .errors import TeamError
 
 NAMES = ("experiment", "variant", "segment")
@@ -49,15 +50,15 @@ def aggregate(
     counts = from_aggregates(_by_metric(sums, table.outcomes), name)
 
     roles = ", ".join(f"{role} {quote(column)}" for role, column in table.roles.items())
-    notes = [f"The database counted {counted(int(survey['size'].sum()), 'row')} of people, with {roles}."]
+    notes = [f"The database counted {plural(int(survey['size'].sum()), 'row')} of people, with {roles}."]
     if "date" in table.roles and not dated:
         notes.append("Dates are not used, since some rows have none.")
     problems = []
     if lost := int(survey["size"][survey["variant"].isna()].sum()):
-        problem = f"{counted(lost, 'row has', 'rows have')} no variant, and cannot be counted."
+        problem = f"{plural(lost, 'row has', 'rows have')} no variant, and cannot be counted."
         problems.append(Problem(name, None, table.roles["variant"], None, problem, "Fill in the variant."))
     if crossers := round(sums["crossers"].sum()):
-        problem = f"{counted(crossers, 'person was', 'people were')} seen in more than one variant, and left out."
+        problem = f"{plural(crossers, 'person was', 'people were')} seen in more than one variant, and left out."
         problems.append(Problem(name, None, table.roles["user"], None, problem, "Check how people are assigned."))
     found = pd.concat([counts.problems.assign(line=pd.NA).astype({"line": "Int64"}), tabulate(problems)])
     return Counts(counts.table, found.reset_index(drop=True), (*notes, *counts.notes))

@@ -62,11 +62,8 @@ def _verdict(it: Any, one: Results) -> None:
         st.markdown(inert(why(it)))
         facts = [f"{wording.count(it.sample_size)} {wording.SIZES[it.model].lower()}"]
         facts += [wording.plural(it.days, "day")] if pd.notna(it.days) else []
-        facts += (
-            [f"{'ended' if it.status == 'ended' else 'data to'} {it.last_date.day} {it.last_date:%b %Y}"]
-            if pd.notna(it.last_date)
-            else []
-        )
+        if pd.notna(it.last_date):
+            facts.append(f"{'ended' if it.status == 'ended' else 'data to'} {wording.day(it.last_date)}")
         if one.split["allocation"].nunique() > 1:
             facts.append(f"planned split {wording.plan(one.split['planned'])}")
         facts += [text for text in (it.owner, it.description) if pd.notna(text)]

@@ -135,7 +135,7 @@ def show_table(table: pd.DataFrame, alt: str, columns: dict[str, Any] | None = N
         for name in table
     }
     if "Verdict" in table:
-        labels = [wording.VERDICTS[code][0] for code in VERDICT_COLOURS]
+        labels = [wording.LABELS[code] for code in VERDICT_COLOURS]
         shades = [f"{colour}55" for colour in VERDICT_COLOURS.values()]
         config["Verdict"] = st.column_config.MultiselectColumn(options=labels, color=shades, width=120)
         table = table.assign(Verdict=[[label] for label in table["Verdict"]])

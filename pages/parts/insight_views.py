@@ -9,10 +9,9 @@ from core.charts.bars import bars
 from core.charts.experiment import posterior_curves
 from core.charts.figure import BLUE, GREY, VERDICT_COLOURS
 from core.charts.lines import lines
-from core.wording import EMPTY, TERMS, VERDICTS, lift, plural
+from core.wording import EMPTY, TERMS, lift, plural
 from pages.parts.address import publish, recall_list
 from pages.parts.frame import LOOKS, experiment_table, show, show_table
-from pages.parts.shared import decisions
 from pages.parts.state import Board
 from pages.parts.text import inert
 
@@ -114,7 +113,7 @@ def _spread(board: Board) -> None:
 
 def waiting(board: Board) -> None:
     queue = waiting_costs(board.results)
-    queue = queue[~queue["experiment"].isin([] if board.is_sample else decisions()["experiment"])]
+    queue = queue[~queue["experiment"].isin(board.decisions()["experiment"])]
     if queue.empty:
         st.info(
             "No conversion experiment is running with enough healthy data to cost anything.", icon=":material/info:"
@@ -134,9 +133,7 @@ def waiting(board: Board) -> None:
     )
     with st.grid(2, min_column_width=460):
         shown = queue.head(100)
-        table = pd.DataFrame(
-            {"Experiment": shown["experiment"], "Verdict": [VERDICTS[code][0] for code in shown["verdict"]]}
-        )
+        table = pd.DataFrame({"Experiment": shown["experiment"], "Verdict": shown["verdict"].map(wording.LABELS)})
         costs = {"Lost a day": "daily_cost"} if dated else {}
         table = table.assign(
             **{name: shown[cost].map(wording.count) for name, cost in (costs | {"Per 1,000": "cost_per_1000"}).items()}
@@ -186,7 +183,7 @@ def comparison(board: Board) -> None:
 
 
 def history(board: Board) -> None:
-    made = decisions().head(0) if board.is_sample else decisions().sort_values("at", ascending=False)
+    made = board.decisions().sort_values("at", ascending=False)
     if made.empty:
         st.info(
             "No decision has been recorded. With saved data, open an experiment and choose **Record a decision**: "
@@ -202,7 +199,7 @@ def history(board: Board) -> None:
         {
             "Experiment": made["experiment"],
             "Decision": ("Shipped " + made["variant"].astype("str")).where(made["decision"] == "shipped", "Stopped"),
-            "On": [f"{at.day} {at:%b %Y}" for at in made["at"]],
+            "On": made["at"].map(wording.day),
             "Lift": made["lift"].map(lift),
             "Expect": made["realistic_lift"].map(lift),
             "By": made["by"],

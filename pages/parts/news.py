@@ -34,12 +34,11 @@ def what_changed(board: Board) -> None:
     with st.expander(
         f"**Since the previous version:** {', '.join(tally)}", icon=":material/history:", expanded=len(changed) <= 3
     ):
-        labels = {code: label for code, (label, _) in wording.VERDICTS.items()}
         table = {
             "Experiment": changed["experiment"],
             "Change": changed["change"].map(KINDS).str.capitalize(),
-            "Was": changed["verdict_before"].map(labels),
-            "Verdict": changed["verdict"].map(labels),
+            "Was": changed["verdict_before"].map(wording.LABELS),
+            "Verdict": changed["verdict"].map(wording.LABELS),
         }
         experiment_table(changed.assign(**table)[list(table)], changed["experiment"], "changed", "What changed")
 

@@ -10,7 +10,7 @@ from core.counts import Counts
 from core.reading import to_csv
 from core.team.feed import Reading
 from core.team.saved import DataSet, together
-from core.wording import plural
+from core.wording import day, plural
 from pages.parts.shared import can_save, config, is_local, sign_in, visitor, workspace, writing
 from pages.parts.text import inert
 
@@ -47,7 +47,7 @@ def when(moment: datetime | None) -> str:
     """A time on the visitor's own clock."""
     offset = st.context.timezone_offset
     local = (moment or datetime.now(UTC)) - timedelta(minutes=offset or 0)
-    return f"{local.day} {local:%b %Y at %H:%M}{' UTC' if offset is None else ''}"
+    return f"{day(local)} at {local:%H:%M}{' UTC' if offset is None else ''}"
 
 
 def _experiments(counts: Counts) -> str:

@@ -9,8 +9,9 @@ import streamlit as st
 
 from core import Counts, Results, Settings, analyze, read, tables
 from core.reading import combine
+from core.team.saved import with_splits
 from pages.parts.address import publish
-from pages.parts.shared import DATA, can_save, confirm_split, shared, unsaved
+from pages.parts.shared import DATA, can_save, confirm_split, decisions, shared, unsaved
 from pages.parts.text import inert
 
 SETTINGS = [setting.name for setting in fields(Settings)]
@@ -41,6 +42,10 @@ class Board:
         """All that a search looks through, for each experiment."""
         first, *others = (self.experiments[name].fillna("") for name in SEARCHED)
         return first.str.cat([*others, self.experiments["flags"].map(tables.health)], sep="\n").str.lower()
+
+    def decisions(self) -> pd.DataFrame:
+        """The team's standing decisions, none of which is about the sample."""
+        return decisions().head(0) if self.is_sample else decisions()
 
     def found(self, search: str) -> pd.DataFrame:
         """The experiments that have every word, with one of exactly that name first."""
@@ -96,7 +101,8 @@ def board() -> Board:
     key = (common.digest, own.digest, len(plans), settings())
     if st.session_state.get("board", [None])[0] != key:
         with st.spinner("Working out the odds…"):
-            counts = _with_plans(combine([common] if is_sample else [common, own]), plans)
+            splits = plans.drop(columns="is_sample").itertuples(index=False, name=None)
+            counts = with_splits(combine([common] if is_sample else [common, own]), splits, overrule=True)
             st.session_state["board"] = key, Board.of(counts, settings(), is_sample)
     return st.session_state["board"][1]
 
@@ -132,20 +138,10 @@ def confirm_splits(results: Results) -> None:
         "The split is now taken as planned." + " Data can restore the version before." * (not is_sample and can_save())
     )
     still = board().results.checks
-    unsaved = plans[plans["experiment"].isin(still.loc[still["code"] == "srm", "experiment"])]
-    st.session_state["splits"] = pd.concat([confirmed_splits(), unsaved.assign(is_sample=is_sample)])
+    pending = plans[plans["experiment"].isin(still.loc[still["code"] == "srm", "experiment"])]
+    st.session_state["splits"] = pd.concat([confirmed_splits(), pending.assign(is_sample=is_sample)])
 
 
 def forget_splits() -> None:
     del st.session_state["splits"]
     st.session_state.pop("board", None)
-
-
-def _with_plans(counts: Counts, plans: pd.DataFrame) -> Counts:
-    """A plan holds only while it still names every variant of its experiment."""
-    if plans.empty:
-        return counts
-    table, keys = counts.table, ["experiment", "variant"]
-    planned = table[keys].merge(plans.drop_duplicates(keys, keep="last"), "left", keys)["allocation"].astype(float)
-    whole = planned.notna().groupby(table["experiment"]).transform("all")
-    return replace(counts, table=table.assign(allocation=planned.where(whole, table["allocation"])))

@@ -9,7 +9,7 @@ import streamlit as st
 from core.reading import to_csv
 from core.reading.files import stem
 from core.reading.problems import QUESTIONS, listed
-from core.wording import plural
+from core.wording import day, plural
 from pages.parts.correction_form import CHOICES, correction_form
 from pages.parts.team import save_controls
 from pages.parts.text import inert
@@ -108,7 +108,7 @@ def _found(table: pd.DataFrame) -> str:
     variants = len(table.drop_duplicates(["experiment", "variant"]))
     sentence = f"{plural(table['experiment'].nunique(), 'experiment')} with {plural(variants, 'variant')}"
     if table["date"].notna().any():
-        first, last = (f"{day.day} {day:%b %Y}" for day in (table["date"].min(), table["date"].max()))
+        first, last = day(table["date"].min()), day(table["date"].max())
         sentence += f", from {first} to {last}"
     return sentence + "."
 
