@@ -20,7 +20,7 @@ bench: .venv/installed-dev
 # Aggregates 50 million rows on a real Trino. Needs micromamba, and 13 GB of memory.
 trino: .venv/installed-dev $(TRINO)/bin/trino-server
 	$(INSTALL) --requirements pyproject.toml --extra trino --constraints requirements.txt
-	BETABOARD_TRINO=$(abspath $(TRINO)) $(BIN)/pytest --capture=no tests/team/on_trino.py
+	BETABOARD_TRINO=$(abspath $(TRINO)) $(BIN)/pytest --capture=no tests/workspace/on_trino.py
 
 # Pins what pyproject.toml allows, for every platform and Python. ARGS=--upgrade moves the pins on.
 requirements: $(BIN)/uv

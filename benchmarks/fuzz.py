@@ -22,7 +22,7 @@ from pathlib import Path
 import pandas as pd
 from openpyxl.utils.exceptions import IllegalCharacterError
 
-from core.counts import COLUMNS
+from core.domain.counts import COLUMNS
 from core.reading import read, to_csv
 from tests.reading.helpers import assert_sound, workbook
 from tests.reading.test_layouts import BLOCKS, SAME

@@ -16,8 +16,8 @@ import pandas as pd
 import core
 from benchmarks.simulated import daily, totals
 from core import analyze, read
-from core.reports.page import to_html
-from core.reports.workbook import to_xlsx
+from core.present.reports.page import to_html
+from core.present.reports.workbook import to_xlsx
 from tests import oracle
 
 ROOT = Path(__file__).parents[1]

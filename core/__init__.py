@@ -1,13 +1,13 @@
 """Betaboard's library: `analyze(read("export.csv"))`."""
 
-from .analysis.insights import changes, learn_prior, past_controls, programme, true_lifts, waiting_costs
-from .analysis.planning import Plan
+from .analysis.portfolio.insights import changes, learn_prior, past_controls, programme, true_lifts, waiting_costs
+from .analysis.portfolio.planning import Plan
 from .analysis.results import Results, analyze
-from .counts import Counts
+from .domain.counts import Counts
+from .domain.settings import Prior, Settings
 from .inference.families import Beta, Gamma, StudentT, Wait
 from .inference.priors import fit_beta, fit_gamma
 from .reading import read
-from .settings import Prior, Settings
 
 __all__ = [
     "Beta",

@@ -5,35 +5,6 @@ from collections.abc import Callable, Iterable
 from datetime import date
 from functools import lru_cache
 
-# In the order that a manager should see them.
-VERDICTS = {
-    "ship": ("Ship", "A variant beats control at the decision bar."),
-    "check_data": ("Check data", "Something in the data is broken, so the numbers cannot be trusted yet."),
-    "keep_control": ("Keep control", "Every variant is worse, or unlikely to win by enough to matter."),
-    "no_difference": ("No difference", "Any difference is too small to matter. Either choice is fine."),
-    "keep_running": ("Keep running", "There is no clear answer yet."),
-    "too_early": ("Too early", "There is too little data to say anything."),
-    "inconclusive": ("Inconclusive", "The experiment ended without a clear answer."),
-}
-LABELS = {code: label for code, (label, _) in VERDICTS.items()}
-
-CALLS = {
-    "check_data": "Check the data first",
-    "no_difference": "Either choice is fine",
-    "too_early": "Too early to tell",
-}
-
-TERMS = {
-    "leader": "The variant most likely to be the best.",
-    "p_best": "The chance that this variant is truly the best of all, given the data so far.",
-    "p_beat_control": "The chance that this variant is truly better than control.",
-    "lift": "The change from control, as a share of control. +10% turns a 5.0% rate into 5.5%.",
-    "realistic_lift": "Winners look better than they are. This is the lift to expect, judging by the portfolio.",
-    "risk": "What you would lose, on average, by choosing this variant now rather than the true best.",
-    "time_left": "By the first figure a decision has one chance in four, and by the second three in four.",
-    "health": "Checks on the data itself, such as whether traffic was split as planned.",
-}
-
 MODELS = {
     "conversion": "Conversion rate",
     "rate": "Events per unit of exposure",
@@ -137,13 +108,6 @@ def quoted(name: str) -> str:
     return f"“{clipped(name)}”"
 
 
-def call(verdict: str, winner: str, control: str) -> str:
-    """The decision in a few words. Every reason opens with it."""
-    if verdict in ("ship", "keep_control"):
-        return f"Ship {quoted(winner)}" if verdict == "ship" else f"Keep {quoted(control)}"
-    return CALLS.get(verdict) or LABELS[verdict]
-
-
 def plan(shares: Iterable[float]) -> str:
     """A traffic split, such as 90/10."""
     parts = [f"{share * 100:.0f}" for share in shares]
@@ -156,3 +120,11 @@ def plural(amount: float, noun: str, nouns: str = "") -> str:
 
 def day(moment: date) -> str:
     return f"{moment.day} {moment:%b %Y}"
+
+
+def listed(names: Iterable[object], most: int = 6) -> str:
+    """Quoted names as a phrase: “a”, “b” and 3 more."""
+    parts = [quoted(" ".join(str(name)[:200].split())) for name in names]
+    if len(parts) > most:
+        parts[most - 1 :] = [f"{len(parts) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

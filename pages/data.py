@@ -2,7 +2,6 @@ import pandas as pd
 import streamlit as st
 
 from core.reading.cells import unique_names
-from core.reading.problems import QUESTIONS
 from core.wording import plural
 from pages.parts.frame import heading
 from pages.parts.navigation import enter
@@ -67,7 +66,7 @@ with st.container():
         upload_card(upload, newest=position == 0)
 
 problems = uploaded().problems
-problems = problems[~problems["fix"].isin(QUESTIONS.values())]  # each card asks its own questions
+problems = problems[problems["question"].isna()]  # each card asks its own questions
 with st.container():
     if len(problems):
         lost = problems.loc[problems["left_out"], "experiment"].nunique()

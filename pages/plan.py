@@ -6,10 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from core import Plan, wording
-from core.analysis.insights import fitted_metric
-from core.analysis.planning import MOST_DAYS
-from core.charts.figure import BLUE, GREY
-from core.charts.lines import lines
+from core.analysis.portfolio.insights import baselines, fitted_metric
+from core.analysis.portfolio.planning import MOST_DAYS
+from core.present.charts.figure import BLUE, GREY
+from core.present.charts.lines import lines
 from pages.parts.frame import heading, settings_button, show
 from pages.parts.navigation import enter
 from pages.parts.state import board, settings
@@ -21,16 +21,14 @@ enter()
 data = board()
 with heading("Plan"):
     settings_button()
-controls = data.results.arms.query("primary and is_control and model == 'conversion' and 0 < total < size").set_index(
-    "experiment"
-)
+controls = baselines(data.results)
 
 
 def copy_past() -> None:
     if (name := st.session_state["past"]) is not None:
         control = controls.loc[name]
-        st.session_state["rate"] = min(max(float(f"{100 * control['observed']:.3g}"), 0.001), 99.9)
-        if (daily := data.results.arms.loc[data.results.arms["m"] == control["m"], "pace"].sum()) >= 1:
+        st.session_state["rate"] = min(max(float(f"{100 * control['base_rate']:.3g}"), 0.001), 99.9)
+        if (daily := control["daily_visitors"]) >= 1:
             st.session_state["daily"] = min(round(daily), 10**9)
 
 

@@ -4,9 +4,10 @@ from typing import Any
 
 import streamlit as st
 
-from core import tables, wording
-from core.charts import portfolio as charts
-from core.wording import VERDICTS
+from core import wording
+from core.present import tables
+from core.present.charts import portfolio as charts
+from core.present.labels import LABELS, VERDICTS
 from pages.parts import news
 from pages.parts.address import publish, recall, went_back_from
 from pages.parts.frame import LOOKS, experiment_table, heading, open_experiment, settings_button, show
@@ -29,7 +30,7 @@ with st.container():
     news.what_changed(data)
 
 labels = {
-    code: f":{LOOKS[code][0]}[:material/{LOOKS[code][1]}:] {wording.LABELS[code]} **{count:,}**"
+    code: f":{LOOKS[code][0]}[:material/{LOOKS[code][1]}:] {LABELS[code]} **{count:,}**"
     for code, count in queue["verdict"].value_counts().reindex(list(VERDICTS)).dropna().astype(int).items()
 }
 if decided.any():

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from core.cli import main
+from core.cli.main import main
 
 CASES = json.loads((Path(__file__).parent / "cases" / "expected.json").read_text(encoding="utf-8"))
 
@@ -90,9 +90,9 @@ def test_options_reach_the_analysis(run, tmp_path):
     ("arguments", "words"),
     [
         (["absent.csv"], "absent.csv"),
-        (["button.csv", "--set", "bar=95"], "from 0.8 to"),
+        (["button.csv", "--set", "bar=95"], "bar should be less than or equal to 0.99999"),
         (["button.csv", "--set", "colour=1"], "no setting called colour"),
-        (["button.csv", "--set", "priors=[1]"], "priors maps"),
+        (["button.csv", "--set", "priors=[1]"], "priors should be a valid dictionary"),
         (["button.csv", "--settings", "absent.toml"], "absent.toml"),
         (["button.csv", "--map", "variant"], "equals sign"),
         (["button.csv", "--primary", "sales"], "no metric sales"),
@@ -107,5 +107,6 @@ def test_a_mistake_gets_a_sentence(run, arguments, words):
 
 
 def test_the_library_needs_no_streamlit():
-    script = "import sys, core.cli, core.reports.page, core.team.store; sys.exit('streamlit' in sys.modules)"
+    modules = "core.cli.main, core.present.reports.page, core.workspace.store"
+    script = f"import sys, {modules}; sys.exit('streamlit' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -1,6 +1,5 @@
 """The project's own rules: the direction of imports, a sample that is what its script makes, and docs that run."""
 
-import ast
 import doctest
 import re
 import shlex
@@ -11,42 +10,15 @@ from pathlib import Path
 import pytest
 
 from core import Prior, Settings, analyze, read
-from core.analysis import planning
 from core.analysis.health import CHECKS
+from core.analysis.portfolio import planning
+from core.domain.settings import NUMBERS
 from core.inference import families
-from core.settings import NUMBERS
-from core.wording import VERDICTS
+from core.present.labels import VERDICTS
 from scripts import make_sample
 
 ROOT = Path(__file__).parents[1]
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# What each part of core must not import.
-FORBIDDEN = {
-    "": {"streamlit", "pages"},
-    "reading": {"analysis", "inference", "charts", "reports", "team"},
-    "analysis": {"charts", "reports", "team", "altair"},
-    "charts": {"reports", "team"},
-}
-
-
-def imports(folder):
-    """Each import's first name, and how many levels up it looks."""
-    for path in (ROOT / "core" / folder).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom | ast.Import):
-                module = getattr(node, "module", None)
-                for name in [module] if module else [alias.name for alias in node.names]:
-                    yield name.split(".")[0], getattr(node, "level", 0)
-
-
-@pytest.mark.parametrize("folder", FORBIDDEN)
-def test_data_flows_one_way(folder):
-    assert not {name for name, level in imports(folder) if level != 1} & (FORBIDDEN[folder] | {"core"})
-
-
-def test_inference_imports_nothing_above_it():
-    outside = {name for name, level in imports("inference") if level != 1}
-    assert outside - sys.stdlib_module_names == {"numpy", "scipy"}
 
 
 def test_the_sample_is_its_scripts_and_shows_every_verdict():

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from ..domain.settings import Settings
 from ..inference.groups import Groups
-from ..settings import Settings
 from .models import observed
 from .odds import ESTIMATES, LIFTS, ODDS, with_odds
 from .sums import SUMS, extended, spread_over

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from ..domain.settings import Settings
 from ..inference.groups import Array
-from ..settings import Settings
 
 HORIZON = 365
 DAYS = np.unique(np.geomspace(1, HORIZON, 48).round())[:, None]
@@ -29,13 +29,3 @@ def days_to_decision(chosen: pd.DataFrame, settings: Settings) -> tuple[Array, A
     decided[chosen["days"].to_numpy() + DAYS < settings.min_days] = 0
     soon, late = (np.where(decided >= chance, DAYS, np.inf).min(axis=0) for chance in (0.25, 0.75))
     return soon, late
-
-
-def time_left(soon: float, late: float) -> str:
-    if soon != soon:
-        return ""
-    if soon > HORIZON:
-        return "Unlikely ever to decide"
-    if late > HORIZON:
-        return f"{soon:.0f} days to over a year" if soon > 1 else "1 day to over a year"
-    return f"{soon:.0f} to {late:.0f} more days" if soon < late else f"About {late:.0f} more day{'s' * (late > 1)}"

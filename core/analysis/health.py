@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import special
 
 from .. import wording
-from ..counts import conform
+from ..domain.counts import conform
+from ..domain.settings import Settings
 from ..inference.groups import Groups
-from ..settings import Settings
 from ..wording import lift, plural, quoted
 from .models import is_model, own_variance
 from .verdicts import LACKS

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..counts import MODELS
+from ..domain.settings import Settings
 from ..inference.families import Beta, Gamma, StudentT, Wait
 from ..inference.groups import Array
 from ..inference.posterior import Posterior
-from ..settings import Settings
+from ..models import MODELS
 from .sums import squares_about_mean
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from ..domain.settings import Settings
 from ..inference.best import beats, best
 from ..inference.groups import Array, Groups
 from ..inference.posterior import Posterior
 from ..inference.ratio import ratio_quantiles
-from ..settings import Settings
 from .models import observed, posteriors
 from .sums import extended
 

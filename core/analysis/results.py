@@ -5,18 +5,19 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from ..counts import PROBLEM_COLUMNS, Counts, conform
+from ..domain.counts import PROBLEM_COLUMNS, Counts, conform
+from ..domain.settings import Settings
 from ..inference.groups import Array
 from ..inference.posterior import Posterior
 from ..inference.ratio import difference_quantiles
 from ..inference.shrinkage import Spread
 from ..reading import check
-from ..settings import Settings
 from ..wording import quoted
-from . import breakdown, realistic, summary
+from . import breakdown, summary
 from .health import run_checks
 from .models import posteriors, with_goals, with_priors
 from .odds import ESTIMATES, LIFTS, with_odds
+from .portfolio import realistic
 from .split import traffic
 from .strata import with_strata
 from .sums import extended, tabulate
@@ -57,6 +58,18 @@ class Results:
             rows=self.rows[self.rows["arm"].isin(arms.index)],
             split=self.split[self.split["e"].isin(kept.index)],
         )
+
+    @property
+    def splits(self) -> pd.DataFrame:
+        """Each variant's `share` of traffic, its `planned` one, and for a split that is off plan a `suggested` one."""
+        table = self.split.assign(experiment=self.arms.loc[self.split.index, "experiment"])
+        return table[["experiment", "variant", "share", "planned", "suggested", "usual", "any_split"]]
+
+    def has_history(self, metric: str) -> bool:
+        return self._rows_of(metric)["time"].nunique() > 1
+
+    def has_segments(self, metric: str) -> bool:
+        return bool(self._rows_of(metric)["segment"].notna().any())
 
     def history(self, metric: str | None = None) -> pd.DataFrame:
         """Each variant's figures at the end of each day, for the experiments that have dates."""

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from ..domain.settings import Settings
 from ..inference.groups import Array, Groups
-from ..settings import Settings
 
 USUAL_SHARES = (
     np.array([1, 2, 5, 10, 15, 20, 25, 30, 100 / 3, 40, 50, 60, 200 / 3, 70, 75, 80, 85, 90, 95, 98, 99]) / 100

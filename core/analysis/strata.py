@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from ..domain.settings import Settings
 from ..inference.groups import Array, Groups
-from ..settings import Settings
 from .models import is_model, own_variance
 from .split import steady_visitors
 from .sums import extended, spread_over, squares_about_mean

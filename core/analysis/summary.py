@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from ..domain.settings import Settings
 from ..inference.groups import Array, Groups
-from ..settings import Settings
+from ..present.reasons import Facts, reason
 from ..wording import clipped, quoted
 from .forecast import days_to_decision
-from .reasons import Facts, reason
 from .sums import control_rows
 from .verdicts import CHECK_DATA, CODES, KEEP_RUNNING, LACKS, SHIP, TOO_EARLY
 

@@ -8,8 +8,8 @@ each experiment's metrics `m` and each experiment's variants `v`, all counted ac
 import numpy as np
 import pandas as pd
 
-from ..counts import MODELS
 from ..inference.groups import Array, Groups
+from ..models import MODELS
 from ..reading import choose_controls, lower_is_better
 
 # size: visitors, exposure or time. total: conversions, events or the sum of values. squares: of the values'
@@ -114,7 +114,9 @@ def _within(experiment: Array, names: pd.Series) -> Array:
 
 def _sums(table: pd.DataFrame, kind: Array, origin: Array) -> dict[str, Array]:
     model = {name: kind == number for number, name in enumerate(MODELS)}
-    size, outcome = (np.select(list(model.values()), [table[pair[i]] for pair in MODELS.values()]) for i in (0, 1))
+    size, outcome = (
+        np.select(list(model.values()), [table[each.columns[i]] for each in MODELS.values()]) for i in (0, 1)
+    )
     visitors, variance = table["visitors"].to_numpy(), table["sd"].to_numpy() ** 2
     outcome = np.where(size > 0, outcome, np.nan_to_num(outcome))
     with np.errstate(all="ignore"):

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from ..domain.settings import Settings
+from ..domain.verdict import Verdict
 from ..inference.groups import Array, Groups
-from ..settings import Settings
-from ..wording import VERDICTS
 from .models import is_model, variance
 from .sums import control_rows, extended
 
-CODES = np.array(list(VERDICTS))
+CODES = np.array(list(Verdict))
 SHIP, CHECK_DATA, KEEP_CONTROL, NO_DIFFERENCE, KEEP_RUNNING, TOO_EARLY, INCONCLUSIVE = range(len(CODES))
 
 

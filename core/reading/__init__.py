@@ -1,12 +1,12 @@
 """Files, pasted cells and data frames become the counts table."""
 
+from ..meaning.controls import choose_controls
+from ..meaning.goals import lower_is_better
 from .applying import correct
 from .combining import combine
-from .controls import choose_controls
 from .corrections import Corrections
 from .export import neutralise, to_csv
 from .frames import check
-from .goals import lower_is_better
 from .people import from_aggregates
 from .reader import Reading, examine, read
 

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from ..counts import Counts
+from ..domain.counts import Counts
+from ..domain.problem import Problem
+from ..meaning.controls import choose_controls
 from ..wording import plural
 from .cells import Column, any_in, firsts, fold, group, repeats, total_in
-from .controls import choose_controls
 from .corrections import Corrections
-from .problems import Problem, quote, tabulate
+from .problems import quote, tabulate
 
 
 def correct(counts: Counts, corrections: Corrections, name: str = "table") -> Counts:

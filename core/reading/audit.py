@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..domain.problem import Problem
 from ..wording import plural
 from .cells import Column, any_in, firsts, group
-from .problems import Problem, quote
+from .problems import quote
 
 EXPERIMENT = ("experiment",)
 METRIC = ("experiment", "metric")
@@ -67,6 +68,7 @@ class Audit(dict[str, Any]):
         problem: str | Callable[[int], str],
         fix: str,
         drop: tuple[str, ...] = EXPERIMENT,
+        question: str | None = None,
     ) -> None:
         """Name the first wrong row of each experiment or metric, and drop all rows that share its `drop` roles.
 
@@ -84,6 +86,8 @@ class Audit(dict[str, Any]):
                 text += f" The same goes for {plural(number - 1, 'more row')}." if number > 1 else ""
             else:
                 text = problem(row)
-            self.problems.append(Problem(file, line, column, self["experiment"].at(row) or None, text, fix, bool(drop)))
+            self.problems.append(
+                Problem(file, line, column, self["experiment"].at(row) or None, text, fix, bool(drop), question)
+            )
         if drop:
             self.keep(~any_in(self.key(*drop), wrong))

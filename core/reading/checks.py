@@ -4,14 +4,16 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..counts import COLUMNS, MODELS, Counts
+from ..domain.counts import COLUMNS, Counts
+from ..domain.problem import Problem
+from ..models import MODELS
 from .attributes import check_attributes
 from .audit import EXPERIMENT, METRIC, ROW, SERIES, VARIANT, Audit
 from .cells import Column, any_in, firsts, group, how_many, repeats, total_in
 from .labels import one_spelling
 from .outcomes import CONVERSION, MEAN, RATE, WAIT
 from .periods import settle_periods
-from .problems import MAX_EXPERIMENTS, MAX_VARIANTS, Problem, limit, quote, tabulate
+from .problems import MAX_EXPERIMENTS, MAX_VARIANTS, limit, quote, tabulate
 from .words import OVERALL
 
 CORRECT = "Correct the cell."
@@ -167,7 +169,7 @@ def _blanks(audit: Audit) -> None:
         audit["spread"] = (audit["model"] == MEAN) & any_in(audit.key(*METRIC), ~np.isnan(audit["sd"]))
         audit["sd"] = np.where(audit["spread"] & (_size(audit) <= 1) & np.isnan(audit["sd"]), 0, audit["sd"])
 
-    for role in dict.fromkeys([*(role for roles in MODELS.values() for role in roles), "sd"]):
+    for role in dict.fromkeys([*(role for model in MODELS.values() for role in model.columns), "sd"]):
         if role not in audit or not np.isnan(audit[role]).any():
             continue
         for scope, lost in ((("segment",), "that segment of "), (("when",), "that day of "), ((), "")):
@@ -176,7 +178,7 @@ def _blanks(audit: Audit) -> None:
             needed = (
                 audit["spread"]
                 if role == "sd"
-                else np.array([role in each for each in MODELS.values()])[audit["model"]]
+                else np.array([role in each.columns for each in MODELS.values()])[audit["model"]]
             )
             wrong = needed & np.isnan(audit[role]) & ((_size(audit) != 0) | (role != "mean"))
             if scope == ("segment",):  # segments can be spared only where overall rows stand without them

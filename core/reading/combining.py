@@ -6,10 +6,10 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
-from ..counts import COLUMNS, Counts
+from ..domain.counts import COLUMNS, Counts
+from ..wording import listed
 from .cells import Column, any_in, fold, group, repeats
 from .frames import check
-from .problems import listed
 
 # What a later file says about an experiment holds for its earlier days too.
 STATEMENTS = ("status", "control", "goal", "role", "allocation", "prior_alpha", "prior_beta", "owner", "description")

@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
-from ..counts import COLUMNS
+from ..domain.counts import COLUMNS
 
 # Counts columns, the other ways to give a mean or a count, and the roles of a file with one row a person.
 ROLES = (*COLUMNS, "variance", "stderr", "total", "sum_squares", "rate", "failures", "user", "outcome", "ignore")
@@ -68,6 +69,9 @@ class Corrections:
         if not isinstance(self.split, str) or not re.fullmatch(f"{SHARE}(?:[/:]{SHARE})+", self.split):
             return ()
         return tuple(map(float, re.findall(r"[\d.]+", self.split)))
+
+    def updated(self, changes: Mapping[str, Any]) -> "Corrections":
+        return replace(self, **changes)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), sort_keys=True)

@@ -11,7 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .cells import Column, fold, is_ascii
-from .problems import QUESTIONS, Refusal, quote
+from .problems import Ambiguity, quote
+from .questions import Unclear
 
 MONTHS = (
     "jan|ene|gen", "feb|fev", "mar|mrz|maa", "apr|avr|abr", "may|mai|mei|mag", "jun|juin|giu",
@@ -148,7 +149,7 @@ def _order(written: list[Written], example: str) -> str:
     spans = [max(days) - min(days) for days in (day, month)]
     if 3 * min(spans) < max(spans):
         return orders[spans[1] < spans[0]]
-    raise Refusal(f"The date {quote(example)} could have the day or the month first.", QUESTIONS["dates"])
+    raise Ambiguity(f"The date {quote(example)} could have the day or the month first.", Unclear.DATES)
 
 
 def _with_years(written: list[Written]) -> list[Written]:

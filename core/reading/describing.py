@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from ..wording import plural
-from .controls import choose_controls
+from ..meaning.controls import choose_controls
+from ..wording import listed, plural
 from .corrections import OUTCOME_ROLES
 from .pieces import SOURCE, Piece
-from .problems import listed, quote
+from .problems import quote
 from .words import SIZE_ROLES, normal
 
 SAID = {"experiment": "experiment", "variant": "variant", "metric": "metric", "segment": "segment", "user": "person"}

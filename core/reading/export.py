@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ..counts import Counts
+from ..domain.counts import Counts
 from .cells import spell
 
 # Text that a spreadsheet would run. Text already guarded gains one more apostrophe, so that removing one undoes it.

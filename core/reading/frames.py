@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..counts import COLUMNS, MODELS, Counts
+from ..domain.counts import COLUMNS, Counts
+from ..models import MODELS
 from .audit import Audit, Place
 from .cells import Column, Table, spell
 from .checks import finish
@@ -47,7 +48,7 @@ def draft(frame: pd.DataFrame, name: str) -> Audit:
         return {role: _numbers(given[role], role) for role in roles if role in given}
 
     outcomes = []
-    for model, (size, value) in MODELS.items():
+    for model, (size, value) in ((name, each.columns) for name, each in MODELS.items()):
         others = () if model == "conversion" else (*SPREADS, "total") if model == "mean" else SPREADS
         values = numbers(size, value, *others)
         if size in values and (value in values or "total" in values):

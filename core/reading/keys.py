@@ -4,8 +4,9 @@ import numpy as np
 
 from .cells import Column, group, how_many, repeats
 from .dates import WEEKDAYS
-from .problems import QUESTIONS, Refusal, quote
+from .problems import Ambiguity, Refusal, quote
 from .profiles import KEYS, Profile
+from .questions import Unclear
 from .words import AMOUNTS, meaning, normal
 
 
@@ -34,8 +35,8 @@ def find_keys(profile: Profile, vendor: bool) -> Refusal | None:
             role = "experiment"
         elif not role and not vendor:
             problem = f"Each variant has several rows, told apart by {quote(name)}. "
-            doubt = Refusal(
-                problem + "It could be a segment, a metric or an experiment.", QUESTIONS["mapping"], column=name
+            doubt = Ambiguity(
+                problem + "It could be a segment, a metric or an experiment.", Unclear.MAPPING, column=name
             )
         profile.roles.setdefault(role or "segment", []).append(name)
         groups = finer
@@ -53,7 +54,7 @@ def find_experiments(profile: Profile) -> Refusal | None:
         if how_many(group(variant, sets)) == how_many(variant) and how_many(sets) > 1 and sizes[sizes > 0].min() > 1:
             profile.give("experiment", [name])
             problem = f"{quote(name)} sorts the variants into sets, which could be separate experiments."
-            return None if meaning(name).role else Refusal(problem, QUESTIONS["mapping"], column=name)
+            return None if meaning(name).role else Ambiguity(problem, Unclear.MAPPING, column=name)
     return None
 
 

@@ -4,10 +4,11 @@ import re
 
 import numpy as np
 
+from ..domain.problem import Problem
 from .cells import Roles, Table
 from .numbers import Numbers, percent
 from .outcomes import DEFAULT_NAMES, Outcome
-from .problems import Problem, quote
+from .problems import quote
 from .words import SPREADS, normal
 
 STATISTIC = (

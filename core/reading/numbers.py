@@ -9,7 +9,8 @@ import pandas as pd
 import pyarrow as pa
 
 from .cells import Column, Table, fold
-from .problems import QUESTIONS, Refusal, quote
+from .problems import Ambiguity, quote
+from .questions import Unclear
 
 BLANK = r"|[-–—.]+|n/?a|nan|nat|null|none|<na>|\\n|\(?(?:blank|empty|not set)\)?|#[a-z/0 ]+[!?]?"
 TRUE = r"(?:true|t|yes|y|1|1[.,]0+|wahr|ja|vrai|oui|verdadero|si\pM?|sim|converted|success|✓|✔)\.?"
@@ -153,7 +154,7 @@ class Numbers:
         line = int(self.table.lines[np.argmax(self.table[name].matches(f".*{cell}.*"))])
         thousands = cell.replace(".", "").replace(",", "")
         problem = f"{quote(cell)} could mean {thousands}, or a number with three decimals."
-        raise Refusal(problem, QUESTIONS["decimal"], line, name)
+        raise Ambiguity(problem, Unclear.DECIMAL, line, name)
 
     @staticmethod
     def _groups_thousands(people: Evidence) -> bool:

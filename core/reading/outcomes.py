@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..counts import MODELS
+from ..models import MODELS
 from .cells import Column, any_in, group
 from .problems import MAX_COUNTS, limit
 
-CONVERSION, RATE, WAIT, MEAN = range(len(MODELS))
+CONVERSION, RATE, WAIT, MEAN = range(4)
 
 DEFAULT_NAMES = {"conversion": "conversions", "rate": "events", "wait": "waiting time", "mean": "mean"}
 
@@ -23,7 +23,7 @@ class Outcome:
 
     def __post_init__(self) -> None:
         """Turn the other ways of giving a mean and its spread into `mean` and `sd`."""
-        given, size = self.values, self.values[MODELS[self.model][0]]
+        given, size = self.values, self.values[MODELS[self.model].size_column]
         with np.errstate(all="ignore"):
             if "total" in given:
                 exact = np.where(size > 0, given["total"] / size, np.nan)
@@ -46,7 +46,7 @@ class Outcome:
 
     @property
     def filled(self) -> np.ndarray:
-        size, value = (~np.isnan(self.values[role]) for role in MODELS[self.model])
+        size, value = (~np.isnan(self.values[role]) for role in MODELS[self.model].columns)
         return value & size if self.model in ("rate", "wait") else value
 
 

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..counts import Counts
+from ..domain.counts import Counts
+from ..domain.problem import Problem
 from ..wording import plural
 from . import frames
 from .audit import Audit, Place
@@ -17,7 +18,7 @@ from .dates import parse_dates, without_times
 from .labels import UNASSIGNED, names_of, one_spelling, without_stray_stops
 from .numbers import BLANK, Numbers, numeric, parse, truth
 from .pieces import Piece
-from .problems import MAX_COUNTS, Problem, Refusal, limit, tabulate
+from .problems import MAX_COUNTS, Refusal, limit, tabulate
 from .repeating import Repeats, repeated
 from .words import NAMELESS, OVERALL, TOTAL
 

@@ -5,7 +5,7 @@ import numpy as np
 from .audit import EXPERIMENT, METRIC, SERIES, Audit
 from .cells import any_in, repeats
 from .numbers import TRUE
-from .problems import QUESTIONS
+from .questions import FIXES, Unclear
 
 UNCLEAR, DAILY, CUMULATIVE = range(3)
 SAID = {
@@ -40,7 +40,7 @@ def settle_periods(audit: Audit, size: np.ndarray, count: np.ndarray, rows: str 
     audit["cumulative"] = dated & (kind == CUMULATIVE)
     audit.notes += [sentence for each, sentence in SAID.items() if (dated & (kind == each)).any()]
     problem = "The dated rows could be daily counts or cumulative running totals."
-    audit.report(dated & (kind == UNCLEAR), "when", lambda _: problem, QUESTIONS["rows"])
+    audit.report(dated & (kind == UNCLEAR), "when", lambda _: problem, FIXES[Unclear.ROWS], question=Unclear.ROWS)
 
 
 def _is_first_day(audit: Audit) -> bool:

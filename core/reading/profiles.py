@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from ..meaning.controls import likeness
 from .cells import Column, Roles, Table, group, how_many
-from .controls import likeness
 from .dates import dated, day_numbers
 from .numbers import BLANK, numeric, parse, truth
 from .problems import MAX_VARIANTS

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from ..counts import Counts
+from ..domain.counts import Counts
+from ..domain.question import Question
+from ..wording import listed
 from . import long, people
 from .applying import correct
 from .cells import Roles
@@ -15,7 +17,8 @@ from .corrections import Corrections
 from .describing import describe_columns, describe_controls
 from .files import Source, grids
 from .pieces import Piece, pieces, stacked, together
-from .problems import QUESTIONS, Refusal, listed, quote, tabulate
+from .problems import Ambiguity, OverLimit, Refusal, quote, tabulate
+from .questions import Unclear, questions_in
 from .roles import hunches, lacks
 from .words import known, normal
 
@@ -32,10 +35,12 @@ class Reading:
     one_day: bool = False  # so it may continue another file
 
     @property
-    def questions(self) -> list[str]:
-        """The corrections without which something stays unread."""
-        fixes = set(self.counts.problems["fix"])
-        return [name for name, fix in QUESTIONS.items() if fix in fixes]
+    def questions(self) -> tuple[Question, ...]:
+        """Until these are answered, something stays unread."""
+        return questions_in(self.counts.problems)
+
+    def asks(self, cause: str) -> bool:
+        return any(question.cause == cause for question in self.questions)
 
 
 def read(
@@ -97,7 +102,7 @@ def _gather(
         tables, reasons = ([], {file: sheets}) if isinstance(sheets, Refusal) else pieces(file, sheets, corrections)
         found += tables
         for label, refusal in reasons.items():
-            if tables and not refusal.over_limit:
+            if tables and not isinstance(refusal, OverLimit):
                 asides.append(label)
             else:
                 refused.append((label, refusal))
@@ -108,7 +113,7 @@ def _completed(piece: Piece, absent: list[str]) -> Piece:
     """With the doubts that only the whole set of files can raise."""
     if absent:
         problem = f"There is no column {listed(absent)}. The columns are {listed(piece.table.columns, 12)}."
-        return replace(piece, doubt=Refusal(problem, QUESTIONS["mapping"]))
+        return replace(piece, doubt=Ambiguity(problem, Unclear.MAPPING))
     if not piece.doubt and "variant" not in piece.roles:
         return replace(piece, doubt=lacks(piece.table, ["the variant"]))
     return piece

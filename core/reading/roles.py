@@ -4,14 +4,16 @@ import re
 
 import numpy as np
 
-from ..counts import MODELS
+from ..models import MODELS
+from ..wording import listed
 from .attributes import FLAGGED, UNFLAGGED, meanings
 from .cells import Roles, Table
 from .corrections import OUTCOME_ROLES
 from .keys import find_experiments, find_keys
 from .numbers import digits, percent
-from .problems import QUESTIONS, Refusal, listed, quote
+from .problems import Ambiguity, Refusal, quote
 from .profiles import KEYS, Profile
+from .questions import Unclear
 from .tables import BLOCK
 from .words import AMOUNTS, SIZE_ROLES, SIZES, SPREADS, TRAITS, has, meaning, normal
 
@@ -56,7 +58,7 @@ def hunches(table: Table, roles: Roles) -> Roles:
 
 def lacks(table: Table, things: list[str]) -> Refusal:
     problem = f"No column was recognised for {', nor for '.join(things)}. The columns are {listed(table.columns, 12)}."
-    return Refusal(problem, QUESTIONS["mapping"])
+    return Ambiguity(problem, Unclear.MAPPING)
 
 
 def _exact(name: str) -> bool:
@@ -234,7 +236,7 @@ def _missing(profile: Profile, people: bool) -> Refusal | None:
         if (twin := f"{name} (2)") in profile.stated:
             continue
         if twin in table.columns and not table[twin].text.equals(table[name].text):
-            return Refusal(f"Two columns are named {quote(name)}, and they differ.", QUESTIONS["mapping"], column=name)
+            return Ambiguity(f"Two columns are named {quote(name)}, and they differ.", Unclear.MAPPING, column=name)
     needs = {"conversions": ("visitors", "failures"), "events": SIZE_ROLES, "outcome": OUTCOME_ROLES}
     sized = all(profile.has(*needs.get(role, ("visitors",))) for role in OUTCOME_ROLES if profile.has(role))
     lacking = {

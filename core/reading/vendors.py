@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..counts import COLUMNS, MODELS
+from ..domain.counts import COLUMNS
+from ..models import MODELS
 from .cells import Column, Grid, Roles, Table
 from .reshaping import steps_to_columns
 from .words import normal

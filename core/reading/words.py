@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..counts import COLUMNS
+from ..domain.counts import COLUMNS
 
 # Cells that stand for all segments, for a sum of rows, and for no name at all.
 OVERALL = (

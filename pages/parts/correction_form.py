@@ -58,7 +58,7 @@ def correction_form(upload: Upload) -> None:
     with st.form(f"correct {upload.key}", border=False):
         st.markdown("**What each column holds**")
         roles = _roles(upload)
-        answers = _facts(upload) if len(upload.counts.table) or "mapping" not in upload.reading.questions else {}
+        answers = _facts(upload) if len(upload.counts.table) or not upload.reading.asks("mapping") else {}
         with st.container(horizontal=True):
             again = st.form_submit_button("Read it this way", type="primary")
             undo = upload.corrections != Corrections() and st.form_submit_button("Undo all corrections")
@@ -99,7 +99,7 @@ def _roles(upload: Upload) -> dict[str, str]:
 def _mapping(upload: Upload, chosen: dict[str, str]) -> Any:
     """Once any role is changed or confirmed, every column's is stated, so that nothing else shifts."""
     changed = {column: role for column, role in chosen.items() if role != _shown_role(upload, column)}
-    if not changed and "mapping" not in upload.reading.questions:
+    if not changed and not upload.reading.asks("mapping"):
         return upload.corrections.mapping
     mapping = {role: [name for name in names if name not in changed] for role, names in upload.reading.roles.items()}
     for column, role in changed.items():

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from core import Results, tables, wording
-from core.analysis.forecast import time_left
-from core.analysis.health import CHECKS
-from core.analysis.reasons import why
-from core.charts import experiment as charts
-from core.charts.evidence import evidence
-from core.reports.text import assumptions
-from core.wording import TERMS, VERDICTS, quoted
+from core import Results, wording
+from core.present import tables
+from core.present.charts import experiment as charts
+from core.present.charts.evidence import evidence
+from core.present.labels import TERMS, VERDICTS, call, time_left
+from core.present.overview import check_title, facts, key_figures
+from core.present.reasons import why
+from core.present.reports.text import assumptions
+from core.wording import quoted
 from pages.parts.address import publish, recall
 from pages.parts.frame import LOOKS, lazy_tabs, show, show_table
 from pages.parts.state import change_settings, settings
@@ -56,19 +56,12 @@ def experiment_view(one: Results, confirm_split: Confirm, *, with_choices: bool 
 
 def _verdict(it: Any, one: Results) -> None:
     colour, icon = LOOKS[it.verdict]
-    call = wording.call(it.verdict, it.winner, it.control)
+    decision = call(it.verdict, it.winner, it.control)
     with st.container(border=True, gap="xsmall"):
-        st.header(f":{colour}[:material/{icon}: {inert(call)}]", anchor=False, help=VERDICTS[it.verdict][1])
+        st.header(f":{colour}[:material/{icon}: {inert(decision)}]", anchor=False, help=VERDICTS[it.verdict][1])
         st.markdown(inert(why(it)))
-        facts = [f"{wording.count(it.sample_size)} {wording.SIZES[it.model].lower()}"]
-        facts += [wording.plural(it.days, "day")] if pd.notna(it.days) else []
-        if pd.notna(it.last_date):
-            facts.append(f"{'ended' if it.status == 'ended' else 'data to'} {wording.day(it.last_date)}")
-        if one.split["allocation"].nunique() > 1:
-            facts.append(f"planned split {wording.plan(one.split['planned'])}")
-        facts += [text for text in (it.owner, it.description) if pd.notna(text)]
-        st.caption(inert(" · ".join([*(wording.clipped(fact, 300) for fact in facts), *assumptions(it)])))
-        notes = [CHECKS[code][0] for code in one.checks.loc[~one.checks["blocks"], "code"]]
+        st.caption(inert(" · ".join([*facts(one), *assumptions(it)])))
+        notes = [check_title(code) for code in one.checks.loc[~one.checks["blocks"], "code"]]
         notes += ["Some data left out"] * bool(one.problems["file"].notna().any())
         if left := time_left(it.days_left_low, it.days_left_high):
             st.markdown(f":material/event: **{left}** at the current traffic.", help=TERMS["time_left"])
@@ -113,35 +106,27 @@ def _choices(one: Results, it: Any) -> str:
 
 def _figures(one: Results, it: Any, metric: str) -> None:
     """The lift and the risk, unless showing them this large would contradict the verdict."""
-    arms = {arm.variant: arm for arm in charts.of_metric(one.arms, metric).itertuples()}
-    arm, leader = arms[it.challenger], arms.get(it.leader)
-    if arm.lacks:
+    if (figures := key_figures(one, metric)) is None:
         st.caption("There is too little data for a lift to mean much.")
         return
-    plain = arm.few_in_control or pd.isna(arm.lift)
     with st.container(gap=None):
-        value = wording.gap(arm.difference, arm.model) if plain else wording.lift(arm.lift)
-        label = f"{'Change with' if plain else 'Lift of'} {inert(quoted(arm.variant))}"
-        st.metric(label, inert(value), help=TERMS["lift"])
-        span = tables.difference_range(one, arm.Index) if plain else wording.span(arm.lift_lower, arm.lift_upper)
-        st.caption(f"Likely {inert(span)}")
-        if not plain and pd.notna(arm.realistic_lift):
-            expected, span = wording.lift(arm.realistic_lift), wording.span(arm.realistic_lower, arm.realistic_upper)
-            st.markdown(f"Expect about **{expected}** :small[({span})]", help=TERMS["realistic_lift"])
+        st.metric(inert(figures.label), inert(figures.effect), help=TERMS["lift"])
+        st.caption(f"Likely {inert(figures.likely)}")
+        if figures.expect:
+            text = f"Expect about **{figures.expect}** :small[({figures.expect_range})]"
+            st.markdown(text, help=TERMS["realistic_lift"])
     if it.guardrail:
         st.markdown(f":red[:material/block: It is likely to hurt **{inert(wording.clipped(it.guardrail))}**.]")
-    elif leader and it.verdict != "check_data":
-        risk = wording.risk(leader.expected_loss, leader.estimate, leader.model)
-        st.metric(f"Risk of choosing {inert(quoted(leader.variant))}", inert(risk), help=TERMS["risk"])
+    elif figures.risk:
+        st.metric(inert(figures.risk_label), inert(figures.risk), help=TERMS["risk"])
 
 
 def _further(one: Results, metric: str, confirm_split: Confirm) -> None:
-    rows = one.rows[one.rows["arm"].isin(charts.of_metric(one.arms, metric).index)]
     views: dict[str, tuple[bool, Callable[[], None]]] = {
         "Health": (True, lambda: _health(one, confirm_split)),
         "All metrics": (one.variants["metric"].nunique() > 1, lambda: _scorecard(one)),
-        "Over time": (rows["time"].nunique() > 1, lambda: _over_time(one, metric)),
-        "Segments": (rows["segment"].notna().any(), lambda: _segments(one, metric)),
+        "Over time": (one.has_history(metric), lambda: _over_time(one, metric)),
+        "Segments": (one.has_segments(metric), lambda: _segments(one, metric)),
     }
     lazy_tabs("tab", {name: view for name, (present, view) in views.items() if present})
 
@@ -159,14 +144,14 @@ def _health(one: Results, confirm_split: Confirm) -> None:
 
 
 def _check(one: Results, check: Any, confirm_split: Confirm) -> None:
-    with st.card(CHECKS[check.code][0], icon=":material/warning:" if check.blocks else ":material/info:"):
+    with st.card(check_title(check.code), icon=":material/warning:" if check.blocks else ":material/info:"):
         words, picture = st.columns(2, gap="large")
         if not check.blocks:
             words.markdown(inert(check.message))
         words.markdown(f"**What to do:** {check.fix}")
-        if check.code == "srm" and one.split["suggested"].notna().all():
+        if check.code == "srm" and one.splits["suggested"].notna().all():
             words.button(
-                f"Confirm {wording.plan(one.split['suggested'])} as planned",
+                f"Confirm {wording.plan(one.splits['suggested'])} as planned",
                 on_click=confirm_split,
                 args=[one],
                 type="primary",

@@ -8,7 +8,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core import wording
-from core.charts.figure import VERDICT_COLOURS, Figure
+from core.models import MODELS
+from core.present.charts.figure import VERDICT_COLOURS, Figure
+from core.present.labels import LABELS, TERMS
 from pages.parts.address import publish, recall
 from pages.parts.settings_form import reset_settings, settings_form
 from pages.parts.state import (
@@ -35,16 +37,16 @@ LOOKS = {
 }
 # What a column's heading means.
 TIPS = {
-    "Leader": wording.TERMS["leader"],
-    "Chance best": wording.TERMS["p_best"],
-    "Beats control": wording.TERMS["p_beat_control"],
-    "Lift": wording.TERMS["lift"],
+    "Leader": TERMS["leader"],
+    "Chance best": TERMS["p_best"],
+    "Beats control": TERMS["p_beat_control"],
+    "Lift": TERMS["lift"],
     "Likely range": "Where the true lift very likely lies.",
     "True value": "Where the true value very likely lies.",
     "Observed": "What was counted, with no statistics applied.",
-    "Expect": wording.TERMS["realistic_lift"],
-    "Risk": wording.TERMS["risk"],
-    "Health and notes": wording.TERMS["health"] + " For a running test, also the days that it is likely to need.",
+    "Expect": TERMS["realistic_lift"],
+    "Risk": TERMS["risk"],
+    "Health and notes": TERMS["health"] + " For a running test, also the days that it is likely to need.",
 }
 RIGHT = {
     "Chance best",
@@ -61,7 +63,7 @@ RIGHT = {
     "Observed",
     "Conversions",
     "Events",
-    *wording.SIZES.values(),
+    *(model.size_title for model in MODELS.values()),
 }
 NAMES = {"Variant", "Metric", "Owner", "Decision"}
 WIDTHS = {"Health and notes": 235, "Leader": 130}
@@ -135,7 +137,7 @@ def show_table(table: pd.DataFrame, alt: str, columns: dict[str, Any] | None = N
         for name in table
     }
     if "Verdict" in table:
-        labels = [wording.LABELS[code] for code in VERDICT_COLOURS]
+        labels = [LABELS[code] for code in VERDICT_COLOURS]
         shades = [f"{colour}55" for colour in VERDICT_COLOURS.values()]
         config["Verdict"] = st.column_config.MultiselectColumn(options=labels, color=shades, width=120)
         table = table.assign(Verdict=[[label] for label in table["Verdict"]])

@@ -3,13 +3,15 @@
 import pandas as pd
 import streamlit as st
 
-from core import programme, tables, true_lifts, waiting_costs, wording
-from core.analysis.insights import fitted_metric
-from core.charts.bars import bars
-from core.charts.experiment import posterior_curves
-from core.charts.figure import BLUE, GREY, VERDICT_COLOURS
-from core.charts.lines import lines
-from core.wording import EMPTY, TERMS, lift, plural
+from core import programme, true_lifts, waiting_costs, wording
+from core.analysis.portfolio.insights import fitted_metric
+from core.present import tables
+from core.present.charts.bars import bars
+from core.present.charts.experiment import posterior_curves
+from core.present.charts.figure import BLUE, GREY, VERDICT_COLOURS
+from core.present.charts.lines import lines
+from core.present.labels import LABELS, TERMS
+from core.wording import EMPTY, lift, plural
 from pages.parts.address import publish, recall_list
 from pages.parts.frame import LOOKS, experiment_table, show, show_table
 from pages.parts.state import Board
@@ -133,7 +135,7 @@ def waiting(board: Board) -> None:
     )
     with st.grid(2, min_column_width=460):
         shown = queue.head(100)
-        table = pd.DataFrame({"Experiment": shown["experiment"], "Verdict": shown["verdict"].map(wording.LABELS)})
+        table = pd.DataFrame({"Experiment": shown["experiment"], "Verdict": shown["verdict"].map(LABELS)})
         costs = {"Lost a day": "daily_cost"} if dated else {}
         table = table.assign(
             **{name: shown[cost].map(wording.count) for name, cost in (costs | {"Per 1,000": "cost_per_1000"}).items()}

@@ -7,19 +7,21 @@ import pandas as pd
 import streamlit as st
 
 from core import Beta, Gamma, wording
-from core.charts.densities import densities
-from core.charts.figure import BLUE, GREY, ORANGE, PALETTE
-from core.charts.learning import beta_shapes
 from core.inference.best import contest
+from core.models import MODELS
+from core.present.charts.densities import densities
+from core.present.charts.figure import BLUE, GREY, ORANGE, PALETTE
+from core.present.charts.learning import beta_shapes
 from pages.parts.frame import show, show_table
 from pages.parts.text import inert
 
+CONVERSION = MODELS["conversion"]
 NAMES = "ABCDEF"
 BATTER = {"a": 81.0, "b": 219.0, "successes": 2, "trials": 4, "games": 0}
 
 
 def _rate(value: float) -> str:
-    return wording.amount(value, "conversion")
+    return CONVERSION.format(value)
 
 
 def _start(*counts: tuple[int, int]) -> None:
@@ -75,7 +77,7 @@ def live_test() -> None:
                 with st.container(horizontal=True):
                     st.button("Success", f"success {name}", icon=":material/check:", on_click=_record, args=[i, 1, 1])
                     st.button("Failure", f"failure {name}", icon=":material/close:", on_click=_record, args=[i, 0, 1])
-    show(densities(posteriors, dict(zip(NAMES, [GREY, *PALETTE], strict=False)), "conversion", "Conversion rate"))
+    show(densities(posteriors, dict(zip(NAMES, [GREY, *PALETTE], strict=False)), CONVERSION, "Conversion rate"))
 
 
 def _carry_forward(posterior: Beta) -> None:
@@ -115,7 +117,7 @@ def prior_to_posterior() -> None:
         )
         st.button("Start again", icon=":material/restart_alt:", on_click=st.session_state.update, args=[BATTER])
     with picture:
-        show(densities(curves, dict(zip(curves, [GREY, ORANGE, BLUE], strict=True)), "conversion", "Batting average"))
+        show(densities(curves, dict(zip(curves, [GREY, ORANGE, BLUE], strict=True)), CONVERSION, "Batting average"))
         rows = [
             (
                 name,
@@ -155,4 +157,4 @@ def waiting_times() -> None:
             else f"It is the sum of {k:,} exponential gaps, a Gamma with shape {k:,}. Set k to 1 to see a single gap."
         )
         st.markdown(f"It is 95% likely to take between **{low}** and **{high} {unit}**. {shape}")
-        show(densities({"Wait": wait}, {"Wait": BLUE}, "wait", f"Wait in {unit}"))
+        show(densities({"Wait": wait}, {"Wait": BLUE}, MODELS["wait"], f"Wait in {unit}"))

@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from core import changes, wording
+from core.present.labels import LABELS
 from pages.parts.frame import experiment_table
 from pages.parts.shared import previous
 from pages.parts.state import Board, common_board, confirm_splits
@@ -37,25 +38,27 @@ def what_changed(board: Board) -> None:
         table = {
             "Experiment": changed["experiment"],
             "Change": changed["change"].map(KINDS).str.capitalize(),
-            "Was": changed["verdict_before"].map(wording.LABELS),
-            "Verdict": changed["verdict"].map(wording.LABELS),
+            "Was": changed["verdict_before"].map(LABELS),
+            "Verdict": changed["verdict"].map(LABELS),
         }
         experiment_table(changed.assign(**table)[list(table)], changed["experiment"], "changed", "What changed")
 
 
 def splits_to_confirm(board: Board, shown: pd.DataFrame) -> None:
     """Offer to confirm, in one click, the filtered experiments whose split matches a usual plan."""
-    split = board.results.split
-    split = split[split["usual"] & ~split["any_split"] & split["e"].isin(shown.index)]
+    split = board.results.splits
+    split = split[split["usual"] & ~split["any_split"] & split["experiment"].isin(shown["experiment"])]
     if split.empty:
         return
-    plans = split.groupby("e")["suggested"].agg(lambda shares: wording.plan(shares.sort_values(ascending=False)))
+    plans = split.groupby("experiment")["suggested"].agg(
+        lambda shares: wording.plan(shares.sort_values(ascending=False))
+    )
     with st.container(border=True):
         st.markdown(
             "**Were these splits planned?** Confirm only a split that you set up. Lost traffic looks just the same."
         )
         with st.container(horizontal=True):
             for plan, count in plans.value_counts().head(6).items():
-                names = shown.loc[plans.index[plans == plan], "experiment"]
+                names = plans.index[plans == plan]
                 label = f"Confirm {plan} for {wording.plural(count, 'experiment')}"
                 st.button(label, on_click=lambda names=names: confirm_splits(board.results.only(*names)))

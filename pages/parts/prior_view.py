@@ -5,14 +5,16 @@ import pandas as pd
 import streamlit as st
 
 from core import learn_prior, past_controls, wording
-from core.charts.learning import prior_fit, shrinkage
-from core.past import read_numbers
+from core.models import MODELS
+from core.models.counted import Learnable
+from core.present.charts.learning import prior_fit, shrinkage
+from core.reading.past import read_numbers
 from pages.parts.frame import show
 from pages.parts.state import Board, change_settings, settings
 from pages.parts.text import inert
 
 SOURCES = ["This portfolio's controls", "Another table"]
-MODELS = {"conversion": "Successes out of trials", "rate": "Events over an exposure"}
+LEARNABLE = {name: model for name, model in MODELS.items() if isinstance(model, Learnable)}
 
 
 def prior_view(board: Board) -> None:
@@ -39,7 +41,7 @@ def prior_view(board: Board) -> None:
         return
 
     prior, ends = learned.setting, learned.posterior.interval(0.9)
-    typical, low, high = (wording.amount(value, model) for value in (prior.typical, *ends))
+    typical, low, high = (LEARNABLE[model].format(value) for value in (prior.typical, *ends))
     st.subheader(f"A typical rate is {typical}, and nine in ten lie between {low} and {high}.", anchor=False)
     family, (first, second) = type(learned.posterior).__name__, map(wording.number, learned.posterior.parameters)
     weakened = ", less than the fit, which is so narrow that it would hide real lifts" * (
@@ -47,7 +49,7 @@ def prior_view(board: Board) -> None:
     )
     st.caption(
         f"{family}({first}, {second}), fitted to {len(learned.past):,} past results. As a prior it counts for "
-        f"{wording.count(prior.strength)} {'visitors' if model == 'conversion' else 'events'}{weakened}."
+        f"{wording.count(prior.strength)} {LEARNABLE[model].strength_noun}{weakened}."
     )
     if targets:
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -86,13 +88,13 @@ def _own_table() -> tuple[pd.DataFrame, str, float] | None:
         return None
     by_size = table.replace(np.inf, np.nan).sum().sort_values(ascending=False).index
     with st.container(horizontal=True):
-        model = st.selectbox("It holds", MODELS, format_func=MODELS.__getitem__)
+        model = st.selectbox("It holds", LEARNABLE, format_func=lambda name: LEARNABLE[name].past_title)
         successes = st.selectbox("Successes or events", by_size, 1)
         trials = st.selectbox("Trials or exposure", by_size)
         least = st.number_input("Fit only to more trials than", 0, help="Small samples are often not typical.")
     past = pd.DataFrame({"name": table.index.astype("str"), "successes": table[successes], "trials": table[trials]})
     usable = np.isfinite(past["successes"] + past["trials"]) & (past["successes"] >= 0) & (past["trials"] >= 0)
-    usable &= (past["successes"] <= past["trials"]) | (model == "rate")
+    usable &= (past["successes"] <= past["trials"]) | (not LEARNABLE[model].is_proportion)
     if not usable.all():
         st.warning(f"{wording.plural((~usable).sum(), 'row')} left out: a count is blank or impossible.")
     return past[usable], model, least

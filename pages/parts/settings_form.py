@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.settings import NUMBERS
+from core.domain.settings import NUMBERS
 from pages.parts.state import board, change_settings, deployed, settings
 from pages.parts.text import inert
 
@@ -72,8 +72,8 @@ def settings_form() -> None:
 
 def _number(name: str) -> float:
     about = NUMBERS[name]
-    scale = 100 if about["unit"] else 1
-    low, high, now = (round(float(value * scale), 9) for value in (*about["range"], getattr(settings(), name)))
-    label = f"{about['label']} (%)" if about["unit"] else about["label"]
-    step = 0.001 if high <= 1 else 0.5 if about["unit"] else 1.0
-    return round(st.number_input(label, low, high, now, step, "%g", help=about["help"]) / scale, 11)
+    scale = 100 if about.is_share else 1
+    low, high, now = (round(float(value * scale), 9) for value in (about.low, about.high, getattr(settings(), name)))
+    label = f"{about.label} (%)" if about.is_share else about.label
+    step = 0.001 if high <= 1 else 0.5 if about.is_share else 1.0
+    return round(st.number_input(label, low, high, now, step, "%g", help=about.meaning) / scale, 11)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from core import Results
-from core.reports import text
+from core.present.reports import text
 
 
 def share_button(chosen: Callable[[], Results], what: str) -> None:
@@ -14,8 +14,8 @@ def share_button(chosen: Callable[[], Results], what: str) -> None:
     menu = st.popover("Share", icon=":material/ios_share:", on_change="rerun", key="share")
     if not menu.open:
         return
-    from core.reports.page import to_html  # these load a JavaScript engine and a workbook writer
-    from core.reports.workbook import to_xlsx
+    from core.present.reports.page import to_html  # these load a JavaScript engine and a workbook writer
+    from core.present.reports.workbook import to_xlsx
 
     results = chosen()
     files = {

@@ -11,16 +11,16 @@ import platformdirs
 import streamlit as st
 from streamlit.errors import StreamlitSecretNotFoundError
 
-from core.counts import Counts
+from core.domain.counts import Counts
 from core.reading import combine
-from core.team.access import OWNER, Visitor
-from core.team.config import Config, Source, configure
-from core.team.errors import TeamError
-from core.team.workspace import Workspace
+from core.workspace.access import OWNER, Visitor
+from core.workspace.config import Config, Source, configure
+from core.workspace.errors import TeamError
+from core.workspace.workspace import Workspace
 from pages.parts.text import inert
 
 if TYPE_CHECKING:
-    from core.team.store import Store
+    from core.workspace.store import Store
     from pages.parts.uploads import Upload
 
 DATA = Path(__file__).parents[2] / "data"

@@ -6,11 +6,11 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.counts import Counts
+from core.domain.counts import Counts
 from core.reading import to_csv
-from core.team.feed import Reading
-from core.team.saved import DataSet, together
 from core.wording import day, plural
+from core.workspace.feed import Reading
+from core.workspace.saved import DataSet, together
 from pages.parts.shared import can_save, config, is_local, sign_in, visitor, workspace, writing
 from pages.parts.text import inert
 

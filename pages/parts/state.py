@@ -1,20 +1,21 @@
 """What this visitor is looking at: their data, their settings, and the results of the two."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
 import streamlit as st
 
-from core import Counts, Results, Settings, analyze, read, tables
+from core import Counts, Results, Settings, analyze, read
+from core.present import tables
 from core.reading import combine
-from core.team.saved import with_splits
+from core.workspace.saved import with_splits
 from pages.parts.address import publish
 from pages.parts.shared import DATA, can_save, confirm_split, decisions, shared, unsaved
 from pages.parts.text import inert
 
-SETTINGS = [setting.name for setting in fields(Settings)]
+SETTINGS = list(Settings.model_fields)
 SEARCHED = ["experiment", "owner", "description", "metric", "leader", "challenger"]
 
 
@@ -130,8 +131,8 @@ def confirmed_splits() -> pd.DataFrame:
 
 def confirm_splits(results: Results) -> None:
     """Take each of these experiments' suggested split as its plan."""
-    split, is_sample = results.split.dropna(subset="suggested"), board().is_sample
-    plans = results.arms.loc[split.index, ["experiment", "variant"]].assign(allocation=split["suggested"])
+    split, is_sample = results.splits.dropna(subset="suggested"), board().is_sample
+    plans = split[["experiment", "variant"]].assign(allocation=split["suggested"])
     if not is_sample:
         confirm_split(plans)
     st.toast(

@@ -1,16 +1,15 @@
 """One upload on the Data screen: what was found in it, how it was read, and any question about it."""
 
-from dataclasses import replace
 from typing import Literal
 
 import pandas as pd
 import streamlit as st
 
+from core.domain.question import Question
 from core.reading import to_csv
 from core.reading.files import stem
-from core.reading.problems import QUESTIONS, listed
-from core.wording import day, plural
-from pages.parts.correction_form import CHOICES, correction_form
+from core.wording import day, listed, plural
+from pages.parts.correction_form import correction_form
 from pages.parts.team import save_controls
 from pages.parts.text import inert
 from pages.parts.uploads import Upload, correct, remove
@@ -32,11 +31,6 @@ HEADINGS = {
     "mean": "Average",
     "sd": "Standard deviation",
 }
-ASKED = {
-    "rows": "Does each row hold that day's own counts, or the running total?",
-    "dates": "Does the day or the month come first?",
-    "decimal": "How does this file write numbers?",
-}
 
 
 def upload_card(upload: Upload, *, newest: bool) -> None:
@@ -50,9 +44,7 @@ def upload_card(upload: Upload, *, newest: bool) -> None:
             _buttons(upload)
         if len(counts.table):
             st.markdown(f":small[{_how(upload)}]")
-        if "mapping" in questions:
-            _ask_columns(upload)
-        elif questions:
+        if questions:
             _ask(upload, questions[0])
         elif counts.table.empty:
             _explain_nothing(upload)
@@ -63,7 +55,7 @@ def upload_card(upload: Upload, *, newest: bool) -> None:
                 if panel.open:
                     with panel:
                         _preview(counts.table)
-            if "mapping" not in questions:
+            if not upload.reading.asks("mapping"):
                 panel = st.expander("Correct how it was read", key=f"form {upload.key}", on_change="rerun")
                 if panel.open:
                     with panel:
@@ -144,32 +136,17 @@ def _buttons(upload: Upload) -> None:
         st.button("Remove", f"remove {upload.key}", icon=":material/close:", on_click=remove, args=[upload.name])
 
 
-def _reason(upload: Upload, question: str) -> str:
-    problems = upload.counts.problems
-    return problems["problem"][problems["fix"] == QUESTIONS[question]].iloc[0]
-
-
-def _ask_columns(upload: Upload) -> None:
-    reason = _reason(upload, "mapping").partition(" The columns are")[0]
-    more = (
-        " If each variant has its own file, add the others." * upload.reading.one_variant * ("the variant." in reason)
-    )
-    st.markdown(f"{inert(reason)} Check the guesses below.{more}")
-    correction_form(upload)
-
-
-def _ask(upload: Upload, question: str) -> None:
-    reason = (
-        "The counts fit both, and the answer changes the results." if question == "rows" else _reason(upload, question)
-    )
-    st.markdown(f"**{ASKED[question]}**  \n{inert(reason)}")
+def _ask(upload: Upload, question: Question) -> None:
+    st.markdown(f"**{inert(question.text)}**  \n{inert(question.detail)}")
+    if not question.answers:
+        correction_form(upload)
+        return
     st.dataframe(upload.reading.preview, hide_index=True, height="content", alt="The first rows of the file")
     with st.container(horizontal=True):
-        answers = CHOICES[question][1].items()
-        clicked = [value for value, label in answers if st.button(label, f"{value} {upload.key}", type="primary")]
-    if clicked:
-        correct(upload, replace(upload.corrections, **{question: clicked[0]}))
-        st.rerun()
+        for position, answer in enumerate(question.answers):
+            if st.button(inert(answer.label), f"answer {position} {upload.key}", type="primary"):
+                correct(upload, upload.corrections.updated(answer.changes))
+                st.rerun()
 
 
 def _explain_nothing(upload: Upload) -> None:

@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from core.counts import Counts
+from core.domain.counts import Counts
 from core.reading import Corrections, Reading, combine, examine
 from core.reading.cells import unique_names
 from pages.parts.shared import saved_uploads
@@ -136,7 +136,9 @@ def _first_reading(file: File) -> Upload:
     answers = {name: getattr(earlier, name) for name in ONLY_IF_ASKED}
     wanted = Corrections(earlier.mapping, earlier.control, split=earlier.split, goal=earlier.goal)
     while True:
-        wanted = replace(wanted, **{name: answers[name] for name in upload.reading.questions if answers.get(name)})
+        wanted = replace(
+            wanted, **{name: given for name, given in answers.items() if given and upload.reading.asks(name)}
+        )
         if wanted == upload.corrections:
             return upload
         upload = replace(Upload.read(file[0], [file], wanted), reused=True)
@@ -150,7 +152,7 @@ def _joined(upload: Upload, before: list[Upload]) -> Upload:
         waiting = other.reading.one_variant and (other.counts.table.empty or other not in before)
         variants = waiting and upload.reading.one_variant and upload.counts.table.empty
         shared = upload.counts.table["experiment"].isin(other.counts.table["experiment"]).any()
-        if variants or (upload.reading.one_day and (shared or "rows" in other.reading.questions)):
+        if variants or (upload.reading.one_day and (shared or other.reading.asks("rows"))):
             files = list(dict(other.files() + upload.files()).items())
             name = " + ".join(name for name, _ in files) if variants else other.name
             _hold([each for each in uploads() if each is not other])

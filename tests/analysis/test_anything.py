@@ -8,11 +8,12 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core import analyze, programme, tables, waiting_costs
-from core.charts import experiment, portfolio
-from core.charts.evidence import evidence
-from core.reports import text
-from core.wording import VERDICTS
+from core import analyze, programme, waiting_costs
+from core.present import tables
+from core.present.charts import experiment, portfolio
+from core.present.charts.evidence import evidence
+from core.present.labels import VERDICTS
+from core.present.reports import text
 
 
 def awkward(seed):

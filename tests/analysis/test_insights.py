@@ -5,7 +5,7 @@ import pytest
 from benchmarks.realism import first_calls
 from benchmarks.simulated import daily, totals
 from core import Plan, Settings, analyze, changes, learn_prior, past_controls, programme, true_lifts, waiting_costs
-from core.past import read_numbers
+from core.reading.past import read_numbers
 from tests.analysis.tables import counts, days
 
 

@@ -3,12 +3,12 @@
 import pytest
 from playwright.sync_api import expect
 
-from core.team.store import Store
+from core.workspace.store import Store
 from tests.browser.identity import hosted, provider, sign_in
 from tests.browser.server import serving, settle
-from tests.team.postgres import PASSWORD, running
-from tests.team.samples import csv, save, totals
-from tests.team.sheet import published
+from tests.workspace.postgres import PASSWORD, running
+from tests.workspace.samples import csv, save, totals
+from tests.workspace.sheet import published
 
 EDITORS = '[access]\neditors = ["editor@example.com"]\n'
 WRITES = ("Save for the team", "Delete", "Restore", "Use only the newest file", "Record a decision")

@@ -5,7 +5,7 @@ import textwrap
 
 import openpyxl
 
-from core.counts import MODELS
+from core.models import MODELS
 from core.reading import read
 
 
@@ -19,7 +19,7 @@ def figures(counts, *keys):
     for row in counts.table.to_dict("records"):
         key = tuple(row[name] for name in keys) if len(keys) > 1 else row[keys[0] if keys else "variant"]
         assert key not in found, key
-        found[key] = tuple(row[name] for name in MODELS[row["model"]])
+        found[key] = tuple(row[name] for name in MODELS[row["model"]].columns)
     return found
 
 
@@ -55,7 +55,7 @@ def assert_sound(counts):
     for row in table.astype(object).where(table.notna(), None).to_dict("records"):
         metrics.setdefault((row["experiment"], row["metric"]), []).append(row)
         experiments.setdefault(row["experiment"], []).append(row)
-        size, value = (row[name] for name in MODELS[row["model"]])
+        size, value = (row[name] for name in MODELS[row["model"]].columns)
         assert 0 <= size < float("inf")
         assert (value is None and row["model"] == "mean" and size == 0) or abs(value) < float("inf")
         assert row["model"] == "mean" or value >= 0

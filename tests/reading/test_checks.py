@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.counts import COLUMNS, conform
+from core.domain.counts import COLUMNS, conform
 from core.reading import Corrections, check, choose_controls, read
 from tests.reading.helpers import assert_sound, figures, said, typed
 

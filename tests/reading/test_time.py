@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.counts import Counts
+from core.domain.counts import Counts
 from core.reading import check, combine, read
 from tests.reading.helpers import assert_sound, said, sums, typed
 

@@ -11,11 +11,12 @@ import pytest
 from scipy import stats
 
 from core import Beta, analyze, learn_prior, past_controls, read, wording
-from core.charts import experiment, learning, portfolio
-from core.charts.densities import curve, densities
-from core.reports import text
-from core.reports.page import to_html
-from core.reports.workbook import to_xlsx
+from core.models import MODELS
+from core.present.charts import experiment, learning, portfolio
+from core.present.charts.densities import curve, densities
+from core.present.reports import text
+from core.present.reports.page import to_html
+from core.present.reports.workbook import to_xlsx
 from tests.hostile import NAMES, hostile_counts
 
 
@@ -74,7 +75,7 @@ def test_narrow_and_wide_curves_are_each_smooth_true_and_visible():
         assert y == pytest.approx(stats.beta(a, b).pdf(x), rel=1e-5)
         assert np.trapezoid(y, x) == pytest.approx(1, abs=0.01)
     figure = densities(
-        {"wide": Beta(2, 9), "narrow": Beta(1e8, 4e8)}, {"wide": "red", "narrow": "blue"}, "conversion", "rate"
+        {"wide": Beta(2, 9), "narrow": Beta(1e8, 4e8)}, {"wide": "red", "narrow": "blue"}, MODELS["conversion"], "rate"
     )
     assert figure.data["curves"].groupby("series")["y"].max().tolist() == [0.2, 1]
 

@@ -1,0 +1,1 @@
+"""What only many experiments together can tell, and plans for the next one."""

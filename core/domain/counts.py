@@ -1,0 +1,93 @@
+"""The counts table: what every file, query and form becomes, and all that the analysis sees."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pandas as pd
+
+from ..models import MODELS
+
+COLUMNS = {
+    "experiment": "str",
+    "metric": "str",
+    "variant": "str",
+    "model": "str",  # a key of MODELS
+    "segment": "str",  # empty on overall rows; a metric without any is the sum of its segments
+    "date": "datetime64[us]",
+    "day": "float64",  # days since the start, for data without dates
+    "cumulative": "bool",  # dated rows hold running totals
+    "visitors": "float64",
+    "conversions": "float64",
+    "events": "float64",
+    "exposure": "float64",
+    "total_time": "float64",
+    "mean": "float64",
+    "sd": "float64",  # between people, units of exposure or waits; a mean without it gets no odds
+    "nonzero": "float64",  # people whose value is not zero
+    "largest": "float64",  # the largest value of one person
+    "crossovers": "float64",  # people seen in this variant and another, and left out
+    "status": "str",  # running, ended
+    "control": "bool",  # flagged by the file or the user; the analysis picks one when none is
+    "goal": "str",  # higher, lower
+    "role": "str",  # primary, guardrail, secondary
+    "allocation": "float64",  # planned share of traffic, on any scale
+    "any_split": "bool",  # traffic was never meant to follow a plan, as on ad platforms
+    "prior_alpha": "float64",
+    "prior_beta": "float64",
+    "owner": "str",
+    "description": "str",
+}
+COLUMNS |= {name: "float64" for model in MODELS.values() for name in model.columns}
+
+# The fields of a `Problem`.
+PROBLEM_COLUMNS = {
+    "file": "str",
+    "line": "Int64",
+    "column": "str",
+    "experiment": "str",
+    "problem": "str",
+    "fix": "str",
+    "left_out": "bool",
+    "question": "str",
+}
+
+
+def conform(table: pd.DataFrame, columns: dict[str, str] = COLUMNS) -> pd.DataFrame:
+    """Give a table exactly these columns and types. An absent column is empty, or false."""
+    index = pd.RangeIndex(len(table))
+    return pd.DataFrame(
+        {
+            name: table[name].astype(dtype).array
+            if name in table
+            else pd.Series(False if dtype == "bool" else None, index, dtype).array
+            for name, dtype in columns.items()
+        },
+        index,
+        copy=False,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """A checked counts table, with what was left out of it and how it was read.
+
+    In `table`, rows keep the order of their source and:
+
+    - experiment, metric and variant are filled, and with segment and date (or day) they are unique;
+    - a metric of an experiment has one model, is dated in every row or in none, and is cumulative in all or none;
+    - every metric of an experiment has the same variants, two or more, and at most one is flagged as control;
+    - the model's own columns hold possible values, except that a mean may be empty where there are no visitors;
+    - status, goal and role hold their listed words or nothing, and never disagree within what they describe;
+    - allocation is given for all of an experiment's variants or for none.
+    """
+
+    table: pd.DataFrame = field(default_factory=lambda: conform(pd.DataFrame()))
+    problems: pd.DataFrame = field(default_factory=lambda: conform(pd.DataFrame(), PROBLEM_COLUMNS))
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def digest(self) -> str:
+        """A fingerprint of the whole content, for use as a cache key."""
+        rows = (pd.util.hash_pandas_object(part, index=False).to_numpy() for part in (self.table, self.problems))
+        return hashlib.sha256(b"".join(part.tobytes() for part in rows)).hexdigest()

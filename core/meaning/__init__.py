@@ -1,0 +1,1 @@
+"""What the counts mean: which variant is the control, which metric decides, and which way is better."""

@@ -1,0 +1,62 @@
+"""The words for verdicts and terms, the same on every screen and in every report."""
+
+from math import isnan
+from typing import NamedTuple
+
+from ..analysis.forecast import HORIZON
+from ..domain.verdict import Verdict
+from ..wording import plural, quoted
+
+
+class Label(NamedTuple):
+    name: str
+    meaning: str
+
+
+# In the order that a manager should see them.
+VERDICTS = {
+    Verdict.SHIP: Label("Ship", "A variant beats control at the decision bar."),
+    Verdict.CHECK_DATA: Label("Check data", "Something in the data is broken, so the numbers cannot be trusted yet."),
+    Verdict.KEEP_CONTROL: Label("Keep control", "Every variant is worse, or unlikely to win by enough to matter."),
+    Verdict.NO_DIFFERENCE: Label("No difference", "Any difference is too small to matter. Either choice is fine."),
+    Verdict.KEEP_RUNNING: Label("Keep running", "There is no clear answer yet."),
+    Verdict.TOO_EARLY: Label("Too early", "There is too little data to say anything."),
+    Verdict.INCONCLUSIVE: Label("Inconclusive", "The experiment ended without a clear answer."),
+}
+LABELS: dict[str, str] = {verdict: label.name for verdict, label in VERDICTS.items()}
+
+CALLS: dict[str, str] = {
+    Verdict.CHECK_DATA: "Check the data first",
+    Verdict.NO_DIFFERENCE: "Either choice is fine",
+    Verdict.TOO_EARLY: "Too early to tell",
+}
+
+TERMS = {
+    "leader": "The variant most likely to be the best.",
+    "p_best": "The chance that this variant is truly the best of all, given the data so far.",
+    "p_beat_control": "The chance that this variant is truly better than control.",
+    "lift": "The change from control, as a share of control. +10% turns a 5.0% rate into 5.5%.",
+    "realistic_lift": "Winners look better than they are. This is the lift to expect, judging by the portfolio.",
+    "risk": "What you would lose, on average, by choosing this variant now rather than the true best.",
+    "time_left": "By the first figure a decision has one chance in four, and by the second three in four.",
+    "health": "Checks on the data itself, such as whether traffic was split as planned.",
+}
+
+
+def call(verdict: str, winner: str, control: str) -> str:
+    """The decision in a few words. Every reason opens with it."""
+    if verdict == Verdict.SHIP:
+        return f"Ship {quoted(winner)}"
+    if verdict == Verdict.KEEP_CONTROL:
+        return f"Keep {quoted(control)}"
+    return CALLS.get(verdict) or LABELS[verdict]
+
+
+def time_left(soon: float, late: float) -> str:
+    if isnan(soon):
+        return ""
+    if soon > HORIZON:
+        return "Unlikely ever to decide"
+    if late > HORIZON:
+        return f"{plural(soon, 'day')} to over a year"
+    return f"{soon:.0f} to {late:.0f} more days" if soon < late else f"About {plural(late, 'more day')}"

@@ -1,0 +1,107 @@
+"""Plain formats: CSV, JSON, a table for the terminal and a summary for a chat."""
+
+import json
+import re
+from dataclasses import replace
+
+import pandas as pd
+
+from ... import wording
+from ...analysis.results import Results
+from ...reading import neutralise
+from .. import tables
+
+TABLES = ("variants", "experiments", "checks", "history", "segments")
+CONTROL_CODES = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# What chat tools turn into links, mentions, emoji or emphasis. An invisible joiner after each keeps it text.
+CHAT_MARKUP = re.compile(r"[@<\[\]*_~`#]|:(?=\S)|\.(?=[A-Za-z])")
+MOST_IN_CHAT = 10
+
+
+def table_of(results: Results, name: str) -> pd.DataFrame:
+    found = getattr(results, name)
+    return found() if callable(found) else found
+
+
+def to_csv(results: Results, table: str = "variants") -> bytes:
+    return neutralise(table_of(results, table)).to_csv(index=False, lineterminator="\n").encode()
+
+
+def to_json(results: Results, table: str = "variants") -> bytes:
+    """Unrounded, with null for whatever is empty or unbounded."""
+    document = {}
+    for name in dict.fromkeys(["variants", "experiments", "problems", table]):
+        frame = table_of(results, name).replace([float("inf"), float("-inf")], float("nan"))
+        columns = (column.astype(object).where(column.notna(), None).tolist() for _, column in frame.items())
+        names = list(frame.columns)
+        document[name] = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+    return json.dumps(document, default=pd.Timestamp.isoformat, allow_nan=False).encode() + b"\n"
+
+
+def to_table(results: Results, table: str | None = None) -> bytes:
+    """The portfolio, decisions first. A few experiments get their reasons and variants too."""
+    ordered = tables.decisions_first(results.experiments)
+    parts = [tables.headline(ordered), *provenance(replace(results, source=""))]
+    if table:
+        parts.append(_aligned(table_of(results, table).map(_cell, na_action="ignore").fillna("")))
+    elif len(ordered) > 5:
+        parts.append(_aligned(tables.portfolio(ordered)))
+    else:
+        for it in ordered.itertuples():
+            one = results.only(it.experiment)
+            notes = [f"Note: {message}" for message in one.checks.loc[~one.checks["blocks"], "message"]]
+            parts.append("\n".join(map(printable, [it.experiment, it.reason, *assumptions(it), *notes])))
+            parts.append(_aligned(tables.variants(one, it.metric)))
+    return ("\n\n".join(parts) + "\n").encode()
+
+
+def to_chat(results: Results) -> str:
+    """A few lines to paste into a chat: the tally, then what needs a decision."""
+    ordered = tables.decisions_first(results.experiments)
+    if len(ordered) == 1:
+        notes = results.checks.loc[~results.checks["blocks"], "message"]
+        lines = [f"{wording.clipped(ordered['experiment'].iloc[0])}: {ordered['reason'].iloc[0]}", *("Note: " + notes)]
+    else:
+        due = ordered[ordered["verdict"].isin(["ship", "check_data", "keep_control", "no_difference"])]
+        lines = [tables.headline(ordered)]
+        lines += [f"• {wording.clipped(it.experiment)}: {it.reason}" for it in due.head(MOST_IN_CHAT).itertuples()]
+        lines += [f"…and {len(due) - MOST_IN_CHAT:,} more."] * (len(due) > MOST_IN_CHAT)
+    return "\n".join(CHAT_MARKUP.sub("\\g<0>\u2060", printable(line)) for line in [*lines, *provenance(results)])
+
+
+def provenance(results: Results) -> list[str]:
+    """What a reader of a report must know of its data and settings."""
+    phrases = results.settings.described()
+    lines = [f"Data: {results.source}."] * bool(results.source) + [f"Settings changed: {'; '.join(phrases)}."] * bool(
+        phrases
+    )
+    return list(map(printable, lines))
+
+
+def assumptions(it: pd.Series) -> list[str]:
+    """What was assumed of an experiment, given its row of the experiments table."""
+    sentences = {
+        f"No control was named, so {wording.quoted(it.control)} is assumed.": it.control_assumed,
+        f"No primary metric was marked, so {wording.quoted(it.metric)} decides.": it.metric_assumed,
+        f"{it.goal.title()} is taken to be better.": it.goal_assumed
+        and (it.goal == "lower" or it.model != "conversion"),
+    }
+    return [sentence for sentence, applies in sentences.items() if applies]
+
+
+def printable(text: str) -> str:
+    """On one line, and without codes that would drive a terminal or turn the text round."""
+    return CONTROL_CODES.sub(" ", text)
+
+
+def _cell(value: object) -> str:
+    return f"{value:.5g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
+
+
+def _aligned(table: pd.DataFrame) -> str:
+    columns = [
+        [name, *(wording.clipped(printable(text), 200 if name.islower() else 40) for text in column)]
+        for name, column in table.items()
+    ]
+    widths = [max(map(len, column)) for column in columns]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*columns, strict=True))

@@ -1,0 +1,66 @@
+"""A SQL table or query as a live source."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import pandas as pd
+import sqlalchemy as sa
+
+from ..domain.counts import Counts
+from ..reading import correct, read
+from .aggregation import aggregate
+from .config import Source
+from .database import address
+from .errors import TeamError, failure
+
+MAX_ROWS = 500_000
+
+# Run first, so that the database itself stops work that nobody is waiting for.
+TIME_LIMITS = {
+    "postgresql": "SET TRANSACTION READ ONLY; SET LOCAL statement_timeout = '{}s'",
+    "trino": "SET SESSION query_max_run_time = '{}s'",
+    "snowflake": "ALTER SESSION SET STATEMENT_TIMEOUT_IN_SECONDS = {}",
+}
+
+
+def query_counts(source: Source) -> Counts:
+    """With an outcome in the mapping the rows are people, and stay in the database. Otherwise they are counts."""
+    query = source.query.strip().removesuffix(";") or f"SELECT * FROM {source.table}"
+    # A colon is not a parameter, and a last line may be a comment.
+    statement = sa.text(query.replace(":", r"\:") + "\n")
+    with _connected(source) as connection:
+        if "outcome" in source.corrections.mapping:
+            counts = aggregate(connection, statement, source.corrections.mapping, source.name)
+            return correct(counts, source.corrections, source.name)
+        result = connection.execute(statement, execution_options={"stream_results": True})
+        frame = pd.DataFrame(result.fetchmany(MAX_ROWS + 1), columns=list(result.keys()), dtype=object)
+        result.close()
+    if len(frame) > MAX_ROWS:
+        raise TeamError(f"It has more than {MAX_ROWS:,} rows. Name an outcome, so that the database does the counting.")
+    if source.table:  # its rows come in any order, and the first variant may be taken for the control
+        frame = frame.sort_values(list(frame.columns), key=lambda column: column.astype(str))
+    corrections = replace(source.corrections, decimal=source.corrections.decimal or ".")
+    return read((f"{source.name}.csv", frame.to_csv(index=False).encode()), **vars(corrections))
+
+
+@contextmanager
+def _connected(source: Source) -> Iterator[sa.Connection]:
+    """A connection that never commits. Each driver raises errors of its own, so all are caught."""
+    seconds = math.ceil(source.timeout_seconds)
+    sentence = "Its address is not valid, or its database's driver is not installed."
+    try:
+        url = address(source.database)
+        options = {"connect_timeout": seconds} if url.get_backend_name() == "postgresql" else {}
+        engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=options)
+        sentence = "Its database cannot be reached."
+        with engine.connect() as connection:
+            if limit := TIME_LIMITS.get(engine.dialect.name):
+                connection.exec_driver_sql(limit.format(seconds)).close()
+            sentence = "Its query failed or ran out of time. The app's log has the details."
+            yield connection
+    except TeamError:
+        raise
+    except Exception as error:
+        raise failure(sentence, error, source.database) from None
