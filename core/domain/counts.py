@@ -27,6 +27,9 @@ COLUMNS = {
     "nonzero": "float64",  # people whose value is not zero
     "largest": "float64",  # the largest value of one person
     "crossovers": "float64",  # people seen in this variant and another, and left out
+    "order_count": "float64",  # the orders behind a total of money that came without an sd
+    "size_unit": "str",  # what the size counts: people, or sessions (also impressions); empty is taken at its word
+    "may_repeat": "bool",  # the outcome's heading lets one person count several times, as with clicks or orders
     "status": "str",  # running, ended
     "control": "bool",  # flagged by the file or the user; the analysis picks one when none is
     "goal": "str",  # higher, lower

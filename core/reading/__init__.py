@@ -6,8 +6,8 @@ from .applying import correct
 from .combining import combine
 from .corrections import Corrections
 from .export import neutralise, to_csv
-from .frames import check
-from .people import from_aggregates
+from .layouts.frames import check
+from .layouts.people import from_aggregates
 from .reader import Reading, examine, read
 
 __all__ = [

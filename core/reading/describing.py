@@ -5,9 +5,9 @@ import pandas as pd
 from ..meaning.controls import choose_controls
 from ..wording import listed, plural
 from .corrections import OUTCOME_ROLES
-from .pieces import SOURCE, Piece
+from .layouts.pieces import SOURCE, Piece
 from .problems import quote
-from .words import SIZE_ROLES, normal
+from .vocabulary import SIZE_ROLES, normal
 
 SAID = {"experiment": "experiment", "variant": "variant", "metric": "metric", "segment": "segment", "user": "person"}
 

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from .files import Source, grids
-from .numbers import Numbers, numeric
+from .formats.files import Source, grids
+from .layouts.tables import tables
 from .problems import Refusal
-from .tables import tables
-from .words import TOTAL
+from .values.numbers import Numbers, numeric
+from .vocabulary import TOTAL
 
 
 def read_numbers(source: Source) -> pd.DataFrame:

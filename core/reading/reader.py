@@ -8,19 +8,19 @@ import pandas as pd
 from ..domain.counts import Counts
 from ..domain.question import Question
 from ..wording import listed
-from . import long, people
 from .applying import correct
 from .cells import Roles
-from .checks import finish
+from .columns.roles import hunches, lacks
 from .combining import combine
 from .corrections import Corrections
 from .describing import describe_columns, describe_controls
-from .files import Source, grids
-from .pieces import Piece, pieces, stacked, together
+from .formats.files import Source, grids
+from .layouts import long, people
+from .layouts.pieces import Piece, pieces, stacked, together
 from .problems import Ambiguity, OverLimit, Refusal, quote, tabulate
 from .questions import Unclear, questions_in
-from .roles import hunches, lacks
-from .words import known, normal
+from .validation.checks import finish
+from .vocabulary import known, normal
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,10 @@ from ..domain.counts import Counts
 from ..domain.problem import Problem
 from ..reading import from_aggregates
 from ..reading.cells import Column
-from ..reading.labels import UNASSIGNED
-from ..reading.people import ATTRIBUTES
+from ..reading.layouts.labels import UNASSIGNED
+from ..reading.layouts.people import ATTRIBUTES
 from ..reading.problems import MAX_COUNTS, quote, tabulate
-from ..reading.words import NAMELESS, OVERALL, meaning
+from ..reading.vocabulary import NAMELESS, OVERALL, meaning
 from ..wording import plural
 from .errors import TeamError
 

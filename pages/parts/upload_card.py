@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.domain.question import Question
 from core.reading import to_csv
-from core.reading.files import stem
+from core.reading.formats.files import stem
 from core.wording import day, listed, plural
 from pages.parts.correction_form import correction_form
 from pages.parts.team import save_controls

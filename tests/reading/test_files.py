@@ -12,7 +12,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.reading import check, delimited, files, neutralise, problems, read, regular, to_csv
+from core.reading import check, neutralise, problems, read, to_csv
+from core.reading.formats import delimited, files, regular
 from tests.reading.helpers import assert_sound, figures, said, typed, workbook
 
 CSV = b"variant,visitors,conversions\nA,1200,60\nB,1250,75\n"

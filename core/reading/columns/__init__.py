@@ -1,0 +1,1 @@
+"""Columns get their roles."""

@@ -1,0 +1,102 @@
+"""What a table's columns look like, and which of them have been given a role so far."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from ...meaning.controls import likeness
+from ..cells import Column, Roles, Table, group, how_many
+from ..problems import MAX_VARIANTS
+from ..values.dates import dated, day_numbers
+from ..values.numbers import BLANK, numeric, parse, truth
+from ..vocabulary import TOTAL, meaning, normal
+
+KEYS = ("experiment", "metric", "variant", "segment", "date", "day")
+
+
+class Profile:
+    def __init__(self, table: Table, given: Roles):
+        self.table = table
+        self.roles = {role: list(names) for role, names in given.items()}
+        self.stated = set(self.given(*given))
+        totals = np.any([column.matches(TOTAL) for column in table.sample.columns.values()], axis=0)
+        self.sample = (
+            table.sample.without(totals) if totals.sum() < max(0.2 * len(totals), 3) < len(totals) else table.sample
+        )
+        self._shares: dict[tuple[str, object], float] = {}
+
+    def has(self, *roles: str) -> bool:
+        return any(role in self.roles for role in roles)
+
+    def given(self, *roles: str) -> list[str]:
+        return [name for role in roles for name in self.roles.get(role, [])]
+
+    def give(self, role: str, names: Iterable[str], most: int | None = None) -> None:
+        """Fill a role, unless it is filled already."""
+        if role not in self.roles and (chosen := list(names)[:most]):
+            self.roles[role] = chosen
+
+    def free(self, *roles: str) -> list[str]:
+        """The columns without a role whose names suggest one of these ("" for unknown names), in the file's order."""
+        used = set(self.given(*self.roles))
+        return [name for name in self.table.columns if name not in used and (not roles or meaning(name).role in roles)]
+
+    def best(self, *roles: str) -> list[str]:
+        """The same without empty columns, the likeliest first."""
+        names = (
+            name for name in self.free(*roles) if not (self.sample[name].blank.all() and self.table[name].blank.all())
+        )
+        return sorted(names, key=lambda name: meaning(name).rank)
+
+    def share(self, name: str, test: Callable[[Column], np.ndarray]) -> float:
+        """Of a column's filled cells, the share that pass a test."""
+        if (name, test) not in self._shares:
+            filled = self.sample[name][~self.sample[name].matches(BLANK)]
+            self._shares[name, test] = float(test(filled).mean()) if len(filled) else 0.0
+        return self._shares[name, test]
+
+    def is_number(self, name: str) -> bool:
+        return self.share(name, numeric) >= 0.5
+
+    def is_numbered(self, name: str) -> bool:
+        """Numbers, or "Day 1", "Day 2" and so on."""
+        return self.share(name, _numbered) >= 0.5
+
+    def is_binary(self, name: str) -> bool:
+        """A column named like an outcome may hold slips, which are reported later."""
+        words = meaning(name).role == "conversions" and not self.is_number(name)
+        return self.share(name, _answered) >= (0.5 if words else 0.98)
+
+    def is_date(self, name: str) -> bool:
+        """Bare numbers are dates only in a column that is named like one."""
+        named = meaning(name).role in ("date", "day", "period") or "date" in normal(name).split()
+        return (named or not self.is_number(name)) and self.share(name, dated) >= 0.5
+
+    def is_text(self, name: str) -> bool:
+        return not (self.is_number(name) or self.is_date(name) or self.is_binary(name))
+
+    def is_serial(self, name: str) -> bool:
+        """An index or an id under a name that does not say so: whole numbers that never repeat."""
+        values = parse(self.sample[name])
+        if meaning(name).role or not np.isfinite(values).all() or (values % 1).any():
+            return False
+        unlikely = len(values) > 1000 or np.ptp(values) < 2 * len(self.table)
+        return len(np.unique(values)) == len(values) > 5 and unlikely
+
+    def has_control(self, name: str) -> bool:
+        column = self.sample[name].compact()
+        return 1 < column.distinct <= MAX_VARIANTS and bool(likeness(column.values).any())
+
+    def groups(self, names: Iterable[str], table: Table | None = None) -> int:
+        """How many different rows these columns tell apart, taking a blank for the name above it."""
+        table = self.table if table is None else table
+        codes = (table[name].carried_down().folded.codes for name in names)
+        return how_many(group(np.zeros(len(table), int), *codes))
+
+
+def _numbered(column: Column) -> np.ndarray:
+    return numeric(day_numbers(column))
+
+
+def _answered(column: Column) -> np.ndarray:
+    return ~np.isnan(truth(column))

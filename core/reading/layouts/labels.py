@@ -1,0 +1,63 @@
+"""The names, dates and attributes of a table's rows, once its columns have roles."""
+
+import unicodedata
+
+import numpy as np
+import pandas as pd
+
+from ..cells import Column, Roles, Table, any_in, firsts, group, is_ascii
+from ..values.dates import day_numbers
+from ..vocabulary import normal
+
+UNASSIGNED = r"\(not set\)|\(none\)|\(other\)|\$\$_posthog_breakdown_\w+_\$\$"
+
+
+def names_of(table: Table, roles: Roles) -> dict[str, Column]:
+    """The first column of each role that names a row, outermost first. Days are a kind of date here."""
+    names: dict[str, Column] = {
+        role: table[roles[role][0]] for role in ("experiment", "metric", "variant", "segment") if role in roles
+    }
+    if when := roles.get("date") or roles.get("day"):
+        names["date"] = table[when[0]] if "date" in roles else day_numbers(table[when[0]])
+    if "metric" in roles and normal(roles["metric"][0]) == "metric id":
+        values = names["metric"].values
+        names["metric"] = Column(values.where(~values.str.isdigit(), "metric " + values), names["metric"].codes)
+    return names
+
+
+def qualified(names: dict[str, Column], table: Table, roles: Roles) -> dict[str, Column]:
+    """Add a role's further columns to just those names that would otherwise stand for two things."""
+    names = dict(names)
+    for role in ("experiment", "metric", "variant"):
+        for extra in (table[name].carried_down() for name in roles.get(role, [])[1:]):
+            key = group(*(names[each].folded.codes for each in {"experiment", role} if each in names))
+            shared = any_in(key, extra.folded.codes != extra.folded.codes[firsts(key)[key]])
+            if shared.any():
+                names[role] = Column.join([names[role], extra]).where(shared, names[role])
+    return names
+
+
+def one_spelling(column: Column, within: np.ndarray | None = None, weights: np.ndarray | None = None) -> Column:
+    """Give a name one code and its commonest spelling. Each group of `within` may spell it in its own way."""
+    if not is_ascii(column.values):
+        composed = [unicodedata.normalize("NFC", value) for value in column.values.tolist()]
+        column = Column(pd.Index(composed, dtype="str"), column.codes)
+    if len(column.folded.values) == len(column.values):
+        return column
+    codes, values = pd.factorize(column.values)
+    name = column.folded.codes if within is None else group(within, column.folded.codes)
+    spelling = group(name, codes[column.codes])
+    order = np.argsort(-np.bincount(spelling, weights)[spelling], kind="stable")
+    return Column(values, codes[column.codes][order[firsts(name[order])[name]]])
+
+
+def without_stray_stops(variant: Column, weights: np.ndarray | None = None) -> Column:
+    """Among many rows of "control", a rare "control." is a slip of the hand and not a variant."""
+    if not variant.values.str.endswith(".").any():
+        return variant
+    names = variant.folded.values
+    rows = np.bincount(variant.folded.codes, weights, len(names))
+    own = Column(variant.values, np.arange(len(variant.values))).folded.codes
+    plain = names.get_indexer(names.str.removesuffix("."))[own]
+    stray = (plain >= 0) & (3 * rows[own] <= rows[plain])
+    return Column(variant.values.where(~stray, variant.values.str.removesuffix(".")), variant.codes)

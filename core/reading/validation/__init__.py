@@ -1,0 +1,1 @@
+"""Rows of counts are checked, and become the counts table."""

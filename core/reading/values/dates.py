@@ -1,0 +1,175 @@
+"""Dates as people write them, with the order of day and month settled for a whole column at once."""
+
+import re
+from contextlib import suppress
+from datetime import date, timedelta
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..cells import Column, fold, is_ascii
+from ..problems import Ambiguity, quote
+from ..questions import Unclear
+
+MONTHS = (
+    "jan|ene|gen", "feb|fev", "mar|mrz|maa", "apr|avr|abr", "may|mai|mei|mag", "jun|juin|giu",
+    "jul|juil|lug", "aug|aou|ago", "sep|set", "oct|okt|out|ott", "nov", "dec|dez|dic",
+)  # fmt: skip
+WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+TIME = r"(?:t|,? +(?:at )?)(?P<h>\d\d?):(?P<m>\d\d)(?::(?P<s>\d\d))?(?:[.,]\d+)? ?(?P<half>[ap]m)?.*"
+ISO = r"\d{4}-\d\d-\d\d(?:[t ]\d\d:.*)?|"
+YEAR = r"(?P<year>\d{4}|\d\d)"
+SPELLINGS = [
+    re.compile(rf"(?:(?P<weekday>{'|'.join(WEEKDAYS)})[a-z]*\.?,? )?(?:{spelling})\.?(?: (?:[-–]|to) .*)?")
+    for spelling in (
+        r"(?P<year>\d{4})(?:[-/.年] ?)(?P<month>\d\d?)(?:[-/.月] ?(?P<day>\d\d?)日?)?",
+        r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
+        rf"(?P<day>\d\d?)(?P<either>[-/.]) ?(?P<month>\d\d?)[-/.] ?{YEAR}",
+        r"(?P<day>\d\d?)(?P<either>/)(?P<month>\d\d?)",
+        rf"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(?:de )?(?P<month>[a-z]{{3,10}})\.?(?:[-/, ]*(?:de )?{YEAR})?",
+        rf"(?P<month>[a-z]{{3,10}})\.?[-/ ](?P<day>\d\d?)(?:st|nd|rd|th)?(?:[-/, ]+{YEAR})?",
+        r"(?P<month>[a-z]{3,10})\.?[-/ ](?P<year>\d{4})",
+    )
+]
+MOST_DAYS = 50_000
+
+
+class Written(NamedTuple):
+    year: int | None
+    month: int
+    day: int
+    either: str = ""  # the mark between day and month, where they could be the other way round
+    weekday: str | None = None
+
+
+def dated(column: Column) -> np.ndarray:
+    """Which cells look like dates. Meant for a sample."""
+    codes, days = pd.factorize(_day_part(column.values))
+    return column.spread(
+        np.array([_written(day) is not None for day in days.tolist()], bool)[codes] | _clock(column.values)
+    )
+
+
+def parse_dates(column: Column, order: str | None = None, *, times: bool = True) -> tuple[np.ndarray, list[str]]:
+    """The dates as written, whatever their time zone, with notes on what was assumed. NaT where unreadable."""
+    text = column.values
+    first = column[:1000].compact().values
+    if _clock(first).sum() > len(first) / 2:
+        seconds = text.where(_clock(text)).str[:10].astype(float).to_numpy()
+        return seconds.astype("datetime64[s]").astype("datetime64[s]" if times else "datetime64[D]")[column.codes], []
+    codes, days = pd.factorize(_day_part(text))
+    used = np.zeros(len(text), bool)
+    used[column.codes] = True
+    wanted = np.flatnonzero(np.bincount(codes, used))[:MOST_DAYS]
+    written = {code: found for code, day in zip(wanted, days[wanted], strict=True) if (found := _written(day))}
+
+    notes: list[str] = []
+    if doubtful := [code for code, each in written.items() if each.either]:
+        order = order or _order([written[code] for code in doubtful], days[doubtful[0]])
+        notes.append(f"Dates are read with the {order.replace('-', ' ')}.")
+        written = {code: _ordered(each, order) for code, each in written.items()}
+    if yearless := {code: each for code, each in written.items() if each.year is None}:
+        written |= dict(zip(yearless, _with_years(list(yearless.values())), strict=True))
+        notes.append("Dates have no year, so the latest that fits is assumed.")
+
+    values = np.full(len(days), np.datetime64("NaT", "s"))
+    values[list(written)] = [_date(each) for each in written.values()]
+    return (values[codes] + _time_of_day(text) if times else values[codes])[column.codes], notes
+
+
+def day_numbers(column: Column) -> Column:
+    return Column(column.values.str.replace(r"(?i)^(?:day|week|d|w)[ _]?([0-9]+)$", r"\1", regex=True), column.codes)
+
+
+def without_times(column: Column) -> Column:
+    """Millions of timestamps as a few days, still as written."""
+    iso = is_ascii(column.values) and column[:1000].compact().values.str.fullmatch(f"(?i:{ISO})").all()
+
+    def days(text: pd.Index) -> Column:
+        if iso:  # cutting bytes is several times as fast as matching a pattern
+            return Column.encode(pc.binary_slice(pa.array(text).view(pa.large_binary()), 0, 10).view(pa.large_string()))
+        return Column.encode(pa.array(_day_part(text)))
+
+    starts = range(0, len(column.values), 2**17)
+    return Column.merge([days(column.values[start : start + 2**17]) for start in starts])[column.codes]
+
+
+def _day_part(text: pd.Index) -> pd.Index:
+    return fold(text).str.replace(TIME, "", regex=True)
+
+
+def _clock(text: pd.Index) -> np.ndarray:
+    """Seconds since 1970, or thousandths or millionths of them."""
+    return text.str.fullmatch(r"[12]\d{9}(?:\d{3}){0,2}(?:\.\d+)?")
+
+
+def _written(text: str) -> Written | None:
+    if re.fullmatch(r"[3-5]\d{4}(?:[.,]\d+)?", text):  # a spreadsheet's count of days
+        day = date(1899, 12, 30) + timedelta(int(text[:5]))
+        return Written(day.year, day.month, day.day)
+    if week := re.fullmatch(r"(20\d\d)-?w(0?[1-9]|[1-4]\d|5[0-3])", text):
+        day = date.fromisocalendar(int(week[1]), 1, 1) + timedelta(weeks=int(week[2]) - 1)
+        return Written(day.year, day.month, day.day)
+    plain = re.sub("[\u0300-\u036f]", "", text[:80])
+    for spelling in SPELLINGS:
+        if found := spelling.fullmatch(plain):
+            parts = found.groupdict()
+            named = (number for number, name in enumerate(MONTHS, 1) if re.match(name, parts["month"]))
+            if month := int(parts["month"]) if parts["month"].isdigit() else next(named, 0):
+                year = parts.get("year") and int(parts["year"]) + 2000 * (len(parts["year"]) == 2)
+                return Written(
+                    year or None, month, int(parts.get("day") or 1), parts.get("either", ""), parts["weekday"]
+                )
+    return None
+
+
+def _date(written: Written) -> date | None:
+    with suppress(ValueError):
+        if 1900 <= (year := written.year or 2000) <= 2200:
+            return date(year, written.month, written.day)
+    return None
+
+
+def _ordered(written: Written, order: str) -> Written:
+    swap = written.either and order == "month-first"
+    return written._replace(month=written.day, day=written.month) if swap else written
+
+
+def _order(written: list[Written], example: str) -> str:
+    """The order under which more dates exist, or else under which they lie much closer together."""
+    orders = ("day-first", "month-first")
+    day, month = ([found for each in written if (found := _date(_ordered(each, order)))] for order in orders)
+    if len(day) != len(month):
+        return orders[len(month) > len(day)]
+    if len(day) < 2 or day == month or written[0].either == ".":
+        return orders[0]
+    spans = [max(days) - min(days) for days in (day, month)]
+    if 3 * min(spans) < max(spans):
+        return orders[spans[1] < spans[0]]
+    raise Ambiguity(f"The date {quote(example)} could have the day or the month first.", Unclear.DATES)
+
+
+def _with_years(written: list[Written]) -> list[Written]:
+    """The run of dates starts after the longest gap between its months, and may cross a new year."""
+    months = sorted({each.month for each in written})
+    start = months[int(np.argmax(np.diff([months[-1] - 12, *months])))]
+    today = date.today()
+
+    def misfits(year: int) -> int:
+        days = ((_date(each), each.weekday) for each in placed(year))
+        return sum(not day or day > today or weekday not in (None, WEEKDAYS[day.weekday()]) for day, weekday in days)
+
+    def placed(year: int) -> list[Written]:
+        return [each._replace(year=year + (each.month < start)) for each in written]
+
+    return placed(min(range(today.year, today.year - 29, -1), key=misfits))
+
+
+def _time_of_day(text: pd.Index) -> np.ndarray:
+    parts = fold(text).str.extract(TIME)
+    hours, minutes, seconds = (parts[name].replace("", None).astype(float).fillna(0).to_numpy() for name in "hms")
+    hours = np.where(parts["half"].isin(["am", "pm"]), hours % 12 + 12 * (parts["half"] == "pm"), hours)
+    return (3600 * hours + 60 * minutes + seconds).astype("timedelta64[s]")

@@ -1,0 +1,164 @@
+"""Numbers as people write them. A blank becomes NaN, and anything else that is not a number becomes infinity."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ..cells import Column, Table, fold
+from ..problems import Ambiguity, quote
+from ..questions import Unclear
+
+BLANK = r"|[-–—.]+|n/?a|nan|nat|null|none|<na>|\\n|\(?(?:blank|empty|not set)\)?|#[a-z/0 ]+[!?]?"
+TRUE = r"(?:true|t|yes|y|1|1[.,]0+|wahr|ja|vrai|oui|verdadero|si\pM?|sim|converted|success|✓|✔)\.?"
+FALSE = r"(?:false|f|no|n|0|0[.,]0+|falsch|nein|faux|non|falso|na\pM?o|not[ _]converted|failure|✗|✘)\.?"
+CURRENCY = r"(?:[a-z]{1,2}\$|\p{Sc}|usd|eur|gbp|chf|jpy|cad|aud|inr|brl|sek|nok|dkk|pln|czk|kr\.?|zł|円)"
+# A mark with three digits after it, which may part thousands or decimals.
+EITHER = r"-?[1-9][0-9]{0,2}[.,][0-9]{3}"
+OTHER = {".": ",", ",": "."}
+
+
+def _shape(decimal: str) -> str:
+    point, mark = f"[{decimal}]", f"[{OTHER[decimal]} '’_]"
+    grouped = rf"[1-9][0-9]{{0,2}}(?:{mark}[0-9]{{3}})+|[1-9][0-9]?(?:,[0-9][0-9])+,[0-9]{{3}}"
+    return rf"-?(?:(?:[0-9]+|{grouped})(?:{point}[0-9]*)?|{point}[0-9]+)(?:e[-+]?[0-9]+)?"
+
+
+def _bare(values: pd.Index) -> pd.Index:
+    """Without signs of money or percent, and with a plain minus."""
+    plain = values.str.fullmatch(r"[-0-9.,]*")
+    if plain.all():
+        return values
+    if plain.any():
+        mixed = values.array.copy()
+        mixed[~plain] = _bare(values[~plain]).array
+        return pd.Index(mixed)
+    text = fold(values).str.replace("−", "-").str.replace(r"^(?:'|=\"|\+)|\"$|\s*\([0-9.,]+ ?%\)$", "", regex=True)
+    text = text.str.replace(rf"^(\(?-?)\s*{CURRENCY}\s*", r"\1", regex=True)
+    return text.str.replace(rf"\s*(?:{CURRENCY}|%)$", "", regex=True).str.replace(
+        r"^\(([0-9].*)\)$", r"-\1", regex=True
+    )
+
+
+def numeric(column: Column) -> np.ndarray:
+    """Which cells are numbers under either decimal mark."""
+    return _bare(column.values).str.fullmatch(f"{_shape('.')}|{_shape(',')}")[column.codes]
+
+
+def digits(column: Column) -> np.ndarray:
+    """Whole numbers, whatever marks group their thousands."""
+    return parse(Column(column.values.str.replace(r"[^0-9]", "", regex=True), column.codes))
+
+
+def percent(column: Column) -> np.ndarray:
+    return column.matches(r"[^(]*[%％]")
+
+
+def truth(column: Column) -> np.ndarray:
+    """1 for yes, 0 for no, and NaN for anything else."""
+    words = fold(column.values)
+    return np.select([words.str.fullmatch(TRUE), words.str.fullmatch(FALSE)], [1.0, 0.0], np.nan)[column.codes]
+
+
+def parse(column: Column, decimal: str = ".") -> np.ndarray:
+    values = _parse(column, decimal)
+    return np.where(np.abs(values) > 1e100, np.inf, values)  # so that no sum or square overflows
+
+
+def _parse(column: Column, decimal: str) -> np.ndarray:
+    if decimal == ".":
+        with suppress(pa.ArrowInvalid):
+            return pa.array(column.text).cast(pa.float64()).to_numpy()
+    text = _bare(column.values)
+    valid = text.str.fullmatch(_shape(decimal))
+    digits = text[valid]
+    if digits.str.contains(r"[^-+0-9.e]" if decimal == "." else r"[^0-9]").any():
+        digits = digits.str.replace(f"[{OTHER[decimal]} '’_]", "", regex=True).str.replace(",", ".")
+    values = np.full(len(text), np.inf)
+    values[valid] = pa.array(digits).cast(pa.float64()).to_numpy()
+    values[np.flatnonzero(~valid)[fold(column.values[~valid]).str.fullmatch(BLANK)]] = np.nan
+    values[column.values.str.endswith(("%", "％"))] /= 100
+    return values[column.codes]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a column's cells show about its decimal mark."""
+
+    votes: int  # positive for a point, negative for a comma
+    doubtful: Column  # the cells that could be read either way
+    ungrouped: bool  # thousands are written without a mark
+
+    @classmethod
+    def of(cls, column: Column) -> "Evidence":
+        column = column.compact()
+        text = _bare(column.values)
+        signed = column.values.str.endswith("%")
+        either = text.str.fullmatch(EITHER)
+        point, comma = (
+            np.where(either, signed & text.str.contains(mark, regex=False), text.str.fullmatch(_shape(mark)))
+            for mark in ".,"
+        )
+        doubtful = Column(text, column.codes[(either & ~signed)[column.codes]])
+        votes = point[column.codes].sum() - comma[column.codes].sum()
+        return cls(int(votes), doubtful, text.str.match(r"-?[0-9]{4}").any())
+
+    @property
+    def mark(self) -> str:
+        """The usual mark in the doubtful cells."""
+        return "." if self.doubtful.matches(r".*\..*").mean() > 0.5 else ","
+
+
+class Numbers:
+    """Reads a table's numbers, settling each column's decimal mark from the column, or else from its neighbours."""
+
+    def __init__(self, table: Table, names: Collection[str], people: Collection[str] = (), decimal: str | None = None):
+        """`names` are the columns that hold numbers, and `people` those of them that count whole people."""
+        self.table, self.people, self.decimal = table, people, decimal
+        seen = table if len(table) < 100_000 else table.sample
+        self.evidence = {name: Evidence.of(seen[name]) for name in {*names, *people}}
+
+    def read(self, name: str, *, count: bool = False) -> np.ndarray:
+        column = self.table[name]
+        values = parse(column, self.mark(name, count=count))
+        return np.where(percent(column), np.inf, values) if count else values
+
+    def mark(self, name: str, *, count: bool = False) -> str:
+        """The column's decimal mark."""
+        if self.decimal:
+            return self.decimal
+        own, separator = self.evidence[name], self.table.separator
+        if own.votes and not (count and len(own.doubtful)):
+            return "." if own.votes > 0 else ","
+        grouped = [each for people in self.people if self._groups_thousands(each := self.evidence[people])]
+        if grouped and not (separator == "," and grouped[0].doubtful.matches(r".*\.000").all()):
+            return OTHER[(own if name in self.people and own in grouped else grouped[0]).mark]
+        votes = sum(each.votes for each in self.evidence.values())
+        if votes and not (votes == -1 and separator == ","):  # one such cell is more likely a slip
+            return "." if votes > 0 else ","
+        if not len(own.doubtful):
+            return "."
+
+        ungrouped = any(each.ungrouped for each in self.evidence.values())
+        usual = "," if separator == ";" else "."
+        if count and not grouped and (own.mark != usual or not ungrouped):
+            return OTHER[own.mark]
+        if not count and (separator in (",", "") or own.mark == usual):
+            return usual
+        if not count and ungrouped and own.mark == ".":
+            return "."
+        cell = own.doubtful.at(0)
+        line = int(self.table.lines[np.argmax(self.table[name].matches(f".*{cell}.*"))])
+        thousands = cell.replace(".", "").replace(",", "")
+        problem = f"{quote(cell)} could mean {thousands}, or a number with three decimals."
+        raise Ambiguity(problem, Unclear.DECIMAL, line, name)
+
+    @staticmethod
+    def _groups_thousands(people: Evidence) -> bool:
+        """People come whole, so their mark parts thousands, unless the column is padded with decimal zeros."""
+        return len(people.doubtful) > 0 and not (
+            people.votes and people.doubtful.matches(".*000").all() and people.ungrouped
+        )
