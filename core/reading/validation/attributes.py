@@ -43,6 +43,8 @@ def check_attributes(audit: Audit) -> None:
         _control(audit)
     if "any_split" in audit:
         audit["any_split"] = any_in(audit.key(*EXPERIMENT), audit["any_split"].folded.matches(TRUE))
+    if "may_repeat" in audit:
+        audit["may_repeat"] = any_in(audit.key(*METRIC), audit["may_repeat"].folded.matches(TRUE))
     for role in ("owner", "description"):
         if role in audit:
             audit[role] = audit[role][_first_given(audit, ~audit[role].blank, EXPERIMENT)]
