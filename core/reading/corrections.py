@@ -2,97 +2,110 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from collections.abc import Mapping
+from enum import StrEnum, auto
+from typing import Any, Literal, Self
 
-from ..domain.counts import COLUMNS
+from pydantic import Field, StrictBool, field_validator
 
-# Counts columns, the other ways to give a mean or a count, and the roles of a file with one row a person.
-ROLES = (*COLUMNS, "variance", "stderr", "total", "sum_squares", "rate", "failures", "user", "outcome", "ignore")
-OUTCOME_ROLES = ("conversions", "rate", "events", "mean", "total", "outcome")
-REPEATABLE = (
-    *OUTCOME_ROLES,
-    "sd",
-    "variance",
-    "stderr",
-    "sum_squares",
-    "experiment",
-    "metric",
-    "variant",
-    "segment",
-    "ignore",
-)
-CHOICES = {
-    "rows": ("daily", "cumulative"),
-    "decimal": (".", ","),
-    "dates": ("day-first", "month-first"),
-    "ended": (True, False),
-}
+from ..domain.metric import Goal
+from ..domain.validation import Checked
+from ..wording import quoted
+from .roles import REPEATABLE, ROLES
+
+ANY_SPLIT = "any"
 SHARE = r"\s*\d{1,9}(?:\.\d{1,9})?\s*%?\s*"
 
 
-@dataclass(frozen=True)
-class Corrections:
-    """The options of `read`. Whatever is left empty is worked out from the file."""
+class Rows(StrEnum):
+    """What a dated row holds."""
 
-    mapping: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
+    DAILY = auto()
+    CUMULATIVE = auto()
+
+
+class DateOrder(StrEnum):
+    DAY_FIRST = "day-first"
+    MONTH_FIRST = "month-first"
+
+
+class Corrections(Checked):
+    """The options of `read`, which documents them. Whatever is left empty is worked out from the file.
+
+    `of`, `updated` and `from_json` raise a ValueError whose message is fit to show a user.
+    """
+
+    mapping: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     control: str | None = None
-    rows: str | None = None
+    rows: Rows | None = None
     split: str | None = None
-    goal: str | Mapping[str, str] | None = None  # for all metrics but guardrails, or by metric
-    ended: bool | None = None
-    decimal: str | None = None
-    dates: str | None = None
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "mapping", _tidy(self.mapping or {}))
-        for name, allowed in CHOICES.items():
-            if (value := getattr(self, name)) not in (None, *allowed):
-                raise ValueError(f"{name} must be {allowed[0]!r} or {allowed[1]!r}, not {value!r}.")
-        if isinstance(self.goal, Mapping):
-            object.__setattr__(self, "goal", dict(self.goal) or None)
-        for goal in self.goal.values() if isinstance(self.goal, Mapping) else [self.goal]:
-            if goal not in (None, "higher", "lower"):
-                raise ValueError(f"goal must be 'higher' or 'lower', not {goal!r}.")
-        if self.control is not None and not (isinstance(self.control, str) and self.control.strip()):
-            raise ValueError(f"control must be the name of a variant, not {self.control!r}.")
-        if self.split not in (None, "any") and not (self.shares and all(self.shares)):
-            raise ValueError(f"split must be 'any' or positive shares such as 90/10, not {self.split!r}.")
-
-    def __hash__(self) -> int:
-        return hash(self.to_json())
+    goal: Goal | dict[str, Goal] | None = None  # for all metrics but guardrails, or by metric
+    ended: StrictBool | None = None
+    decimal: Literal[".", ","] | None = None
+    dates: DateOrder | None = None
 
     @property
     def shares(self) -> tuple[float, ...]:
         """The planned split as numbers, the control's first."""
-        if not isinstance(self.split, str) or not re.fullmatch(f"{SHARE}(?:[/:]{SHARE})+", self.split):
-            return ()
-        return tuple(map(float, re.findall(r"[\d.]+", self.split)))
-
-    def updated(self, changes: Mapping[str, Any]) -> "Corrections":
-        return replace(self, **changes)
+        return _shares(self.split or "")
 
     def to_json(self) -> str:
-        return json.dumps(asdict(self), sort_keys=True)
+        return json.dumps(self.model_dump(mode="json"), sort_keys=True)
 
     @classmethod
-    def from_json(cls, text: str) -> "Corrections":
-        return cls(**json.loads(text))
+    def from_json(cls, text: str) -> Self:
+        return cls.of(json.loads(text))
+
+    @field_validator("mapping", mode="before")
+    @classmethod
+    def _check_mapping(cls, mapping: Any) -> dict[str, tuple[str, ...]]:
+        if not isinstance(mapping, Mapping | None):
+            raise ValueError("The mapping must give a column for each role, such as {'variant': 'Group'}.")
+        checked = {str(role): _columns(role, given) for role, given in (mapping or {}).items()}
+        return {role: columns for role, columns in checked.items() if columns}
+
+    @field_validator("control", mode="before")
+    @classmethod
+    def _check_control(cls, control: Any) -> Any:
+        if control is not None and not _is_name(control):
+            raise ValueError("The control must be the name of a variant.")
+        return control
+
+    @field_validator("split", mode="before")
+    @classmethod
+    def _check_split(cls, split: Any) -> Any:
+        shares = _shares(str(split))
+        if split not in (None, ANY_SPLIT) and not (shares and all(shares)):
+            raise ValueError("Write the planned split as shares above zero, such as 90/10, or as any.")
+        return split
+
+    @field_validator("goal", mode="before")
+    @classmethod
+    def _check_goal(cls, goal: Any) -> Any:
+        if goal is None or goal == {}:
+            return None
+        goals = goal.values() if isinstance(goal, Mapping) else [goal]
+        if not all(each in list(Goal) for each in goals):
+            raise ValueError("The goal must be higher or lower.")
+        return goal
 
 
-def _tidy(mapping: Mapping[str, str | Sequence[str]]) -> dict[str, tuple[str, ...]]:
-    if not isinstance(mapping, Mapping):
-        raise ValueError("mapping must be a dictionary of roles and columns, such as {'variant': 'Group'}.")
-    tidy = {}
-    for role, given in mapping.items():
-        columns = tuple(given) if isinstance(given, list | tuple) else (given,)
-        if role not in ROLES:
-            raise ValueError(f"{role!r} is not a role. Use one of: {', '.join(ROLES)}.")
-        if not all(isinstance(column, str) and column.strip() for column in columns):
-            raise ValueError(f"The role {role} needs the name of a column, not {given!r}.")
-        if len(columns) > 1 and role not in REPEATABLE:
-            raise ValueError(f"Only one column can be the {role}.")
-        if columns:
-            tidy[role] = columns
-    return tidy
+def _columns(role: object, given: object) -> tuple[str, ...]:
+    columns = tuple(given) if isinstance(given, list | tuple) else (given,)
+    if role not in ROLES:
+        raise ValueError(f"{quoted(str(role))} is not a role. Use one of: {', '.join(ROLES)}.")
+    if not all(map(_is_name, columns)):
+        raise ValueError(f"The role {role} needs the name of a column.")
+    if len(columns) > 1 and role not in REPEATABLE:
+        raise ValueError(f"Only one column can be the {role}.")
+    return columns
+
+
+def _is_name(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip())
+
+
+def _shares(split: str) -> tuple[float, ...]:
+    if not re.fullmatch(f"{SHARE}(?:[/:]{SHARE})+", split):
+        return ()
+    return tuple(map(float, re.findall(r"[\d.]+", split)))

@@ -4,10 +4,10 @@ import pandas as pd
 
 from ..meaning.controls import choose_controls
 from ..wording import listed, plural
-from .corrections import OUTCOME_ROLES
 from .layouts.pieces import SOURCE, Piece
 from .problems import quote
-from .vocabulary import SIZE_ROLES, normal
+from .roles import OUTCOME_ROLES, SIZE_ROLES
+from .vocabulary import normal
 
 SAID = {"experiment": "experiment", "variant": "variant", "metric": "metric", "segment": "segment", "user": "person"}
 

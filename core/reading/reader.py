@@ -56,9 +56,28 @@ def read(
 ) -> Counts:
     """Read files, folders or `(name, bytes)` pairs, later ones replacing earlier ones.
 
-    What cannot be read becomes a row of the result's `problems`. Only a malformed argument raises, with ValueError.
+    Every option is a correction: without it, the answer is worked out from the file.
+
+    Args:
+        *sources: Paths of files or folders, or pairs of a file's name and its content.
+        mapping: The column, or columns, for each role: `{"visitors": "Clicks", "ignore": ["Notes"]}`.
+        control: The name of the variant that the others are compared with.
+        rows: "daily" if a dated row holds that day's own counts, "cumulative" if it holds running totals.
+        split: The planned shares of traffic with the control's first, such as "90/10", or "any" if there was no plan.
+        goal: "higher" or "lower" for every metric but guardrails, or a mapping of metrics to those words.
+        ended: Whether the experiments have ended.
+        decimal: The decimal mark, "." or ",".
+        dates: "day-first" or "month-first", for dates such as 03/04.
+
+    Returns:
+        The counts, with notes on how they were read. What could not be read is a row of their `problems`.
+
+    Raises:
+        ValueError: An argument is malformed. A file's content never raises.
     """
-    return examine(sources, Corrections(mapping or {}, control, rows, split, goal, ended, decimal, dates)).counts
+    options = {"mapping": mapping, "control": control, "rows": rows, "split": split, "goal": goal}
+    corrections = Corrections.of(options | {"ended": ended, "decimal": decimal, "dates": dates})
+    return examine(sources, corrections).counts
 
 
 def examine(sources: Sequence[Source], corrections: Corrections) -> Reading:

@@ -109,9 +109,6 @@ VOCABULARY = (
     ("segment", has(SEGMENTS)),
 )
 PATTERNS = [(role, re.compile(pattern)) for role, pattern in VOCABULARY]
-SIZE_ROLES = ("visitors", "exposure", "total_time")
-SPREADS = ("sd", "variance", "stderr", "sum_squares")
-AMOUNTS = (*SIZE_ROLES, "conversions", "failures", "rate", "events", "mean", "total", *SPREADS)
 # Facts about a person that were true before the experiment.
 TRAITS = has(r"age|sex|male|female|mobile|desktop|new|returning|zip|postcode|tenure|version|exposed|treated")
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..reading import Corrections
@@ -79,7 +79,7 @@ def _people(name: str, entries: object) -> tuple[str, ...]:
 
 def _source(name: str, sources: Mapping[str, Any]) -> Source:
     places, times = ("csv", "database", "table", "query"), ("refresh_minutes", "timeout_seconds")
-    options = {option.name for option in fields(Corrections)}
+    options = set(Corrections.model_fields)
     settings = _section(sources, name, {*places, *times, *options})
     given: dict[str, Any] = {key: str(settings[key]) for key in places if settings.get(key)}
     if set(given) not in ({"csv"}, {"database", "table"}, {"database", "query"}):
@@ -90,7 +90,7 @@ def _source(name: str, sources: Mapping[str, Any]) -> Source:
     if not all(type(value) in (int, float) and 0 < value < 1e6 for value in limits.values()):
         raise TeamError(f"In the source {name}, {' and '.join(times)} must be numbers above zero.")
     try:
-        corrections = Corrections(**{key: settings[key] for key in options if key in settings})
+        corrections = Corrections.of({key: settings[key] for key in options if key in settings})
     except ValueError as error:
         raise TeamError(f"In the source {name}: {error}") from None
     return Source(name, corrections=corrections, **(given | limits))

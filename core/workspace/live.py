@@ -3,7 +3,7 @@
 import time
 
 from ..domain.counts import Counts
-from ..reading import read
+from ..reading import examine
 from ..reading.problems import MAX_BYTES
 from .config import Source
 from .errors import TeamError, failure
@@ -12,7 +12,7 @@ from .errors import TeamError, failure
 def fetch(source: Source) -> Counts:
     """Raises TeamError, in words that never repeat the address, unless there is something to show."""
     if source.csv:
-        counts = read((f"{source.name}.csv", _download(source)), **vars(source.corrections))
+        counts = examine([(f"{source.name}.csv", _download(source))], source.corrections).counts
     else:
         from .warehouse import query_counts  # SQLAlchemy is slow to import
 

@@ -3,13 +3,12 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
 import pandas as pd
 import sqlalchemy as sa
 
 from ..domain.counts import Counts
-from ..reading import correct, read
+from ..reading import correct, examine
 from .aggregation import aggregate
 from .config import Source
 from .database import address
@@ -41,8 +40,8 @@ def query_counts(source: Source) -> Counts:
         raise TeamError(f"It has more than {MAX_ROWS:,} rows. Name an outcome, so that the database does the counting.")
     if source.table:  # its rows come in any order, and the first variant may be taken for the control
         frame = frame.sort_values(list(frame.columns), key=lambda column: column.astype(str))
-    corrections = replace(source.corrections, decimal=source.corrections.decimal or ".")
-    return read((f"{source.name}.csv", frame.to_csv(index=False).encode()), **vars(corrections))
+    corrections = source.corrections.updated({"decimal": source.corrections.decimal or "."})
+    return examine([(f"{source.name}.csv", frame.to_csv(index=False).encode())], corrections).counts
 
 
 @contextmanager

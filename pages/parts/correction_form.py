@@ -1,12 +1,11 @@
 """The form in which a visitor corrects how a file was read."""
 
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from core.reading import Corrections, lower_is_better
-from core.reading.corrections import REPEATABLE
+from core.reading.roles import REPEATABLE
 from core.wording import clipped
 from pages.parts.text import inert
 from pages.parts.uploads import Upload, correct
@@ -65,10 +64,11 @@ def correction_form(upload: Upload) -> None:
     if not again and not undo:
         return
     try:
-        corrections = Corrections() if undo else replace(upload.corrections, mapping=_mapping(upload, roles), **answers)
+        corrections = (
+            Corrections() if undo else upload.corrections.updated({"mapping": _mapping(upload, roles), **answers})
+        )
     except ValueError as error:
-        sentence = "Write the planned split as 90/10, or as any." if str(error).startswith("split") else str(error)
-        st.error(inert(sentence), icon=":material/error:")
+        st.error(inert(str(error)), icon=":material/error:")
         return
     correct(upload, corrections)
     st.rerun()

@@ -134,11 +134,9 @@ def _first_reading(file: File) -> Upload:
     if earlier is None:
         return upload
     answers = {name: getattr(earlier, name) for name in ONLY_IF_ASKED}
-    wanted = Corrections(earlier.mapping, earlier.control, split=earlier.split, goal=earlier.goal)
+    wanted = Corrections(mapping=earlier.mapping, control=earlier.control, split=earlier.split, goal=earlier.goal)
     while True:
-        wanted = replace(
-            wanted, **{name: given for name, given in answers.items() if given and upload.reading.asks(name)}
-        )
+        wanted = wanted.updated({name: given for name, given in answers.items() if given and upload.reading.asks(name)})
         if wanted == upload.corrections:
             return upload
         upload = replace(Upload.read(file[0], [file], wanted), reused=True)

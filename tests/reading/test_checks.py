@@ -238,13 +238,19 @@ def test_corrections_reach_the_table():
     ],
 )
 def test_a_malformed_argument_raises(options):
-    with pytest.raises(ValueError, match=r"\.$"):
+    with pytest.raises(ValueError, match=r"^[A-Z“][^\n]*\.$"):
         read(**options)
 
 
 def test_corrections_survive_json():
-    corrections = Corrections({"variant": "g", "outcome": ["x", "y"]}, "A", "daily", "9/1", {"x": "lower"}, True, ",")
-    assert {Corrections.from_json(corrections.to_json())} == {corrections}
+    stored = (
+        '{"control": "A", "dates": null, "decimal": ",", "ended": true, "goal": {"x": "lower"}, '
+        '"mapping": {"outcome": ["x", "y"], "variant": ["g"]}, "rows": "daily", "split": "9/1"}'
+    )
+    corrections = Corrections(mapping={"variant": "g", "outcome": ["x", "y"]}, control="A", rows="daily", split="9/1")
+    corrections = corrections.updated({"goal": {"x": "lower"}, "ended": True, "decimal": ","})
+    assert {Corrections.from_json(stored)} == {corrections}
+    assert corrections.to_json() == stored
 
 
 @pytest.mark.parametrize(("role", "kept"), [("primary", False), ("guardrail", False), ("secondary", True)])

@@ -5,9 +5,10 @@ import numpy as np
 from ..cells import Column, group, how_many, repeats
 from ..problems import Ambiguity, Refusal, quote
 from ..questions import Unclear
+from ..roles import AMOUNTS, KEYS
 from ..values.dates import WEEKDAYS
-from ..vocabulary import AMOUNTS, meaning, normal
-from .profiles import KEYS, Profile
+from ..vocabulary import meaning, normal
+from .profiles import Profile
 
 
 def find_keys(profile: Profile, vendor: bool) -> Refusal | None:

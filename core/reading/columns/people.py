@@ -2,9 +2,9 @@
 
 import re
 
-from ..corrections import OUTCOME_ROLES
-from ..vocabulary import SIZE_ROLES, TRAITS, is_exact, meaning, normal
-from .profiles import KEYS, Profile
+from ..roles import KEYS, OUTCOME_ROLES, SIZE_ROLES
+from ..vocabulary import TRAITS, is_exact, meaning, normal
+from .profiles import Profile
 
 
 def _counts_people(name: str) -> bool:

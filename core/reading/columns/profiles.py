@@ -11,8 +11,6 @@ from ..values.dates import dated, day_numbers
 from ..values.numbers import BLANK, numeric, parse, truth
 from ..vocabulary import TOTAL, meaning, normal
 
-KEYS = ("experiment", "metric", "variant", "segment", "date", "day")
-
 
 class Profile:
     def __init__(self, table: Table, given: Roles):

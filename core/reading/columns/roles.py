@@ -7,16 +7,16 @@ import numpy as np
 from ...models import MODELS
 from ...wording import listed
 from ..cells import Roles, Table
-from ..corrections import OUTCOME_ROLES
 from ..layouts.tables import BLOCK
 from ..problems import Ambiguity, Refusal, quote
 from ..questions import Unclear
+from ..roles import AMOUNTS, KEYS, OUTCOME_ROLES, SIZE_ROLES, SPREADS
 from ..validation.attributes import FLAGGED, UNFLAGGED, meanings
 from ..values.numbers import digits, percent
-from ..vocabulary import AMOUNTS, SIZE_ROLES, SIZES, SPREADS, has, is_exact, meaning, normal
+from ..vocabulary import SIZES, has, is_exact, meaning, normal
 from .keys import find_experiments, find_keys
 from .people import is_people, person_columns
-from .profiles import KEYS, Profile
+from .profiles import Profile
 
 AS_NAMED = (
     *("cumulative", "any_split", "status", "owner", "description"),

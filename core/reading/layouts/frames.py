@@ -9,11 +9,11 @@ from ...domain.counts import COLUMNS, Counts
 from ...models import MODELS
 from ..cells import Column, Table, spell
 from ..problems import Refusal, tabulate
+from ..roles import SPREADS
 from ..validation.audit import Audit, Place
 from ..validation.checks import finish
 from ..values.dates import parse_dates
 from ..values.numbers import Numbers
-from ..vocabulary import SPREADS
 from .outcomes import DEFAULT_NAMES, Outcome, unstack
 
 TEXT = [name for name, dtype in COLUMNS.items() if dtype in ("str", "bool")]

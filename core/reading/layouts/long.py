@@ -10,10 +10,11 @@ from ..cells import Column, Roles, Table, any_in, group
 from ..corrections import Corrections
 from ..export import restore
 from ..problems import MAX_COUNTS, Refusal, limit
+from ..roles import AMOUNTS, SIZE_ROLES
 from ..validation.audit import Audit, Place
 from ..values.dates import parse_dates
 from ..values.numbers import BLANK, Numbers, percent
-from ..vocabulary import AMOUNTS, NAMELESS, OVERALL, SIZE_ROLES, TOTAL, has, normal
+from ..vocabulary import NAMELESS, OVERALL, TOTAL, has, normal
 from .frames import SHARED_NUMBERS, TEXT
 from .labels import UNASSIGNED, names_of, qualified, without_stray_stops
 from .measures import Measures

@@ -7,8 +7,9 @@ import numpy as np
 from ...domain.problem import Problem
 from ..cells import Roles, Table
 from ..problems import quote
+from ..roles import SPREADS
 from ..values.numbers import Numbers, percent
-from ..vocabulary import SPREADS, normal
+from ..vocabulary import normal
 from .outcomes import DEFAULT_NAMES, Outcome
 
 STATISTIC = (

@@ -6,9 +6,10 @@ from functools import cached_property
 
 from ..cells import Column, Grid, Roles, Table, fold
 from ..columns.roles import guess
-from ..corrections import OUTCOME_ROLES, Corrections
+from ..corrections import Corrections
 from ..formats.files import stem
 from ..problems import Refusal
+from ..roles import OUTCOME_ROLES
 from ..vocabulary import TOTAL, normal
 from .reshaping import reshape
 from .tables import tables

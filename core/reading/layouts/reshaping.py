@@ -8,8 +8,9 @@ import pandas as pd
 
 from ..cells import Column, Table, firsts, group, repeats, unique_names
 from ..problems import MAX_COLUMNS, MAX_COUNTS, limit
+from ..roles import AMOUNTS, SIZE_ROLES
 from ..values.numbers import digits, numeric, truth
-from ..vocabulary import AMOUNTS, SIZE_ROLES, TOTAL, meaning, normal
+from ..vocabulary import TOTAL, meaning, normal
 from .wide import side_by_side
 
 

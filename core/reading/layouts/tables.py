@@ -9,8 +9,9 @@ import numpy as np
 from ...wording import plural
 from ..cells import Column, Grid, Table, raw, unique_names
 from ..problems import Refusal, limit
+from ..roles import AMOUNTS
 from ..values.numbers import numeric
-from ..vocabulary import AMOUNTS, known, meaning
+from ..vocabulary import known, meaning
 
 NUMBER = re.compile(r"[^\w\s]{0,2} ?\d[\d.,/:'\s-]*(?:[eE][-+]?\d+)?[^\w\s]?")
 UNIT = re.compile(

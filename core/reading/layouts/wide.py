@@ -7,8 +7,9 @@ import numpy as np
 
 from ..cells import Column, Table, any_in, group, repeats
 from ..problems import MAX_COUNTS, MAX_VARIANTS, limit
+from ..roles import AMOUNTS, SIZE_ROLES
 from ..values.numbers import numeric
-from ..vocabulary import AMOUNTS, SIZE_ROLES, SIZES, TOTAL, meaning, normal
+from ..vocabulary import SIZES, TOTAL, meaning, normal
 
 CONTROL_TAGS = ("c", "ctrl", "ctl", "control", "baseline", "original")
 SHORT_TAGS = {"c": "control", "ctrl": "control", "ctl": "control", "t": "treatment"}
