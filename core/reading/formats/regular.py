@@ -3,7 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
-from ..cells import Column, Grid, as_index, trim
+from ..cells import Column, Grid
+from ..cells.text import as_index, trim
 
 SLAB = 2**23  # Arrow holds several times what it parses, so it gets this much at a time
 

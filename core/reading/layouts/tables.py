@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from ...wording import plural
-from ..cells import Column, Grid, Table, raw, unique_names
+from ..cells import Column, Grid, Table, unique_names
 from ..problems import Refusal, limit
 from ..roles import AMOUNTS
 from ..values.numbers import numeric
@@ -58,9 +58,9 @@ def _has_number(grid: Grid, rows: np.ndarray) -> np.ndarray:
 def _comments(grid: Grid, filled: np.ndarray) -> np.ndarray:
     """Lines that start with # or ``` and are neither a header such as "# of users" nor the counts of variant "#2"."""
     first = grid.columns[0]
-    if not np.isin(raw(first.values)[: 2**20], (ord("#"), ord("`"))).any():
-        return np.zeros(len(first), bool)
     comment = first.spread(first.values.str.startswith(("#", "```")))
+    if not comment.any():
+        return comment
     rows = np.flatnonzero(comment)
     comment[rows] = ~_has_number(grid, rows) | (filled[rows] < min(3, filled.max()))
     for row in rows[comment[rows]][:100]:

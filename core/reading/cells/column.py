@@ -1,0 +1,118 @@
+"""A column stores its values apart from its rows, so work is done once a value, not once a row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from .grouping import firsts, group
+from .text import as_index, fold, spell, trim
+
+
+def _array(text: pd.Index | pd.Series | pa.Array) -> pa.Array:
+    array = pa.array(text) if isinstance(text, pd.Index | pd.Series) else text
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    values: pd.Index  # trimmed text, "" where blank; may hold repeats and values that no row uses
+    codes: np.ndarray
+
+    @classmethod
+    def of(cls, cells: Sequence[object] | pd.Series | np.ndarray) -> "Column":
+        series = cells if isinstance(cells, pd.Series) else pd.Series(cells, dtype=object)
+        if isinstance(series.dtype, pd.StringDtype):
+            return cls.encode(_array(series))
+        if series.dtype == object:
+            return cls.encode(pa.array([spell(cell) for cell in series.fillna("")], pa.string()))
+        codes, values = pd.factorize(series)
+        text = pa.array([*map(spell, values.tolist()), ""])
+        return cls(as_index(trim(text)), np.where(codes < 0, len(values), codes))
+
+    @classmethod
+    def encode(cls, text: pa.Array) -> "Column":
+        coded = text if pa.types.is_dictionary(text.type) else text.dictionary_encode(null_encoding="encode")
+        codes = coded.indices.to_numpy().astype(np.min_scalar_type(-len(coded.dictionary) - 1))
+        return cls(as_index(trim(coded.dictionary)), codes)
+
+    @classmethod
+    def repeat(cls, value: str, rows: int) -> "Column":
+        return cls(pd.Index([value], dtype="str"), np.broadcast_to(np.int32(0), rows))
+
+    @classmethod
+    def concat(cls, parts: Sequence["Column"]) -> "Column":
+        if len(parts) == 1:
+            return parts[0]
+        starts = np.cumsum([0, *(len(part.values) for part in parts)]).tolist()
+        values = pa.concat_arrays([_array(part.values) for part in parts])
+        codes = np.concatenate([part.codes + np.int32(start) for part, start in zip(parts, starts, strict=False)])
+        return cls(as_index(values), codes)
+
+    @classmethod
+    def merge(cls, parts: Sequence["Column"]) -> "Column":
+        """As `concat`, with each value once."""
+        shared = cls.encode(pa.concat_arrays([_array(part.values) for part in parts]))
+        recodings = np.split(shared.codes, np.cumsum([len(part.values) for part in parts]))
+        return cls(
+            shared.values, np.concatenate([new.take(part.codes) for new, part in zip(recodings, parts, strict=False)])
+        )
+
+    @classmethod
+    def join(cls, parts: Sequence["Column"], between: str = " · ") -> "Column":
+        """Several columns read as one name."""
+        if len(parts) == 1:
+            return parts[0]
+        key = group(*(part.folded.codes for part in parts))
+        rows = firsts(key)
+        names = zip(*(part[rows].text for part in parts), strict=True)
+        return cls.of([between.join(filter(None, name)) for name in names])[key]
+
+    def carried_down(self) -> "Column":
+        return self[np.maximum.accumulate(np.where(self.blank, 0, np.arange(len(self))))]
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Column":
+        return Column(self.values, self.codes[rows])
+
+    def at(self, row: int | np.integer) -> str:
+        return self.values[self.codes[row]]
+
+    @property
+    def text(self) -> pd.Index:
+        return self.values.take(self.codes)
+
+    @property
+    def blank(self) -> np.ndarray:
+        return self.spread(self.values == "")
+
+    def matches(self, pattern: str) -> np.ndarray:
+        return self.spread(self.values.str.fullmatch(f"(?is:{pattern})"))
+
+    def spread(self, chosen: np.ndarray) -> np.ndarray:
+        """From some of the values to the rows that hold them."""
+        return chosen[self.codes] if chosen.any() else np.zeros(len(self), bool)
+
+    def where(self, keep: np.ndarray, other: "Column") -> "Column":
+        both = Column.concat([self, other])
+        return Column(both.values, np.where(keep, both.codes[: len(self)], both.codes[len(self) :]))
+
+    def compact(self) -> "Column":
+        """The same cells, without unused values."""
+        codes, used = pd.factorize(self.codes)
+        return Column(self.values.take(used), codes.astype(np.int32))
+
+    @cached_property
+    def folded(self) -> "Column":
+        """The cells as names: equal codes where they differ only in case."""
+        codes, values = pd.factorize(fold(self.values))
+        return Column(values, codes.astype(np.int32)[self.codes])
+
+    @property
+    def distinct(self) -> int:
+        return len(pd.unique(self.folded.codes[~self.blank]))

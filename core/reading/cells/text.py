@@ -1,0 +1,49 @@
+"""The spelling of cells: their padding, their case, and typed values as text."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+# White space, and the invisible characters that exports leave round a cell.
+PADDING = " \t\r\n\v\f\0\x1a\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
+
+
+def as_index(text: pa.Array | pa.ChunkedArray) -> pd.Index:
+    return pd.Index(pd.array(text, "str"), copy=False)
+
+
+def is_ascii(text: pd.Index) -> bool:
+    return bool(text.str.isascii().all())
+
+
+def trim(values: pa.Array) -> pa.Array:
+    return pc.utf8_trim(values.cast(pa.large_string()).fill_null(""), PADDING)
+
+
+def fold(values: pd.Index) -> pd.Index:
+    """The form in which two spellings of one name are equal."""
+    text = pa.array(values)
+    if not is_ascii(values):
+        # Decomposed, since Arrow does not compose accents again.
+        text = pc.utf8_normalize(text, "NFKD")
+    return as_index(pc.utf8_lower(text))
+
+
+def spell(value: object) -> str:
+    """A typed cell as text. Three decimals gain a fourth, lest 1.234 be taken for a thousand and more."""
+    if not isinstance(value, float):
+        return str(value)
+    text = repr(float(value)).removesuffix(".0")
+    return text + "0" if text[-4:-3] == "." else text
+
+
+def unique_names(names: Iterable[str]) -> list[str]:
+    seen: dict[str, None] = {}
+    for name in names:
+        copy, number = name, 1
+        while copy in seen:
+            copy = f"{name} ({(number := number + 1)})"
+        seen[copy] = None
+    return list(seen)
