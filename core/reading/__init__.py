@@ -6,7 +6,7 @@ from .applying import correct
 from .combining import combine
 from .corrections import Corrections
 from .export import neutralise, to_csv
-from .layouts.frames import check
+from .frames import check
 from .layouts.people import from_aggregates
 from .reader import Reading, examine, read
 

@@ -8,10 +8,10 @@ import pandas as pd
 from ..domain.counts import Counts
 from ..domain.problem import Problem
 from ..meaning.controls import choose_controls
-from ..wording import plural
+from ..wording import plural, quoted
 from .cells import Column, any_in, firsts, fold, group, repeats, total_in
 from .corrections import Corrections
-from .problems import quote, tabulate
+from .problems import tabulate
 
 
 def correct(counts: Counts, corrections: Corrections, name: str = "table") -> Counts:
@@ -24,7 +24,7 @@ def correct(counts: Counts, corrections: Corrections, name: str = "table") -> Co
         found = np.asarray(fold(pd.Index(table[role])) == Column.of([wanted]).folded.at(0))
         if not found.any():
             problems.append(
-                Problem(name, None, None, None, f"No {role} is named {quote(wanted)}.", "Check its spelling.")
+                Problem(name, None, None, None, f"No {role} is named {quoted(wanted)}.", "Check its spelling.")
             )
         return found
 

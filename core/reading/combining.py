@@ -9,7 +9,7 @@ import pandas as pd
 from ..domain.counts import COLUMNS, Counts
 from ..wording import listed
 from .cells import Column, any_in, fold, group, repeats
-from .layouts.frames import check
+from .frames import check
 
 # What a later file says about an experiment holds for its earlier days too.
 STATEMENTS = ("status", "control", "goal", "role", "allocation", "prior_alpha", "prior_beta", "owner", "description")

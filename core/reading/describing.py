@@ -3,9 +3,8 @@
 import pandas as pd
 
 from ..meaning.controls import choose_controls
-from ..wording import listed, plural
+from ..wording import listed, plural, quoted
 from .layouts.pieces import SOURCE, Piece
-from .problems import quote
 from .roles import OUTCOME_ROLES, SIZE_ROLES
 from .vocabulary import normal
 
@@ -17,7 +16,7 @@ def describe_columns(piece: Piece) -> list[str]:
     outcomes = listed(dict.fromkeys(name for role in OUTCOME_ROLES for name in roles.get(role, [])))
     sizes = listed(dict.fromkeys(name for role in SIZE_ROLES for name in roles.get(role, [])))
     named = [
-        f"{quote(roles[role][0])} names the {word}"
+        f"{quoted(roles[role][0])} names the {word}"
         for role, word in SAID.items()
         if role in roles and normal(roles[role][0]) not in (role, normal(SOURCE))
     ]

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from .formats.files import Source, grids
-from .layouts.tables import tables
 from .problems import Refusal
+from .tables.finding import tables
 from .values.numbers import Numbers, numeric
 from .vocabulary import TOTAL
 

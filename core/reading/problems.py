@@ -62,10 +62,4 @@ def tabulate(problems: Iterable[Problem]) -> pd.DataFrame:
     return conform(pd.DataFrame(rows, dtype=object), PROBLEM_COLUMNS) if rows else NO_PROBLEMS.copy()
 
 
-def quote(text: object) -> str:
-    """A name or a cell, short enough for a sentence."""
-    line = " ".join(str(text)[:200].split())
-    return f"“{line if len(line) <= 60 else line[:59] + '…'}”"
-
-
 NO_PROBLEMS = conform(pd.DataFrame(), PROBLEM_COLUMNS)

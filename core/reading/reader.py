@@ -7,17 +7,17 @@ import pandas as pd
 
 from ..domain.counts import Counts
 from ..domain.question import Question
-from ..wording import listed
+from ..wording import listed, quoted
 from .applying import correct
 from .cells import Roles
-from .columns.roles import hunches, lacks
+from .columns.guessing import hunches, lacks
 from .combining import combine
 from .corrections import Corrections
 from .describing import describe_columns, describe_controls
 from .formats.files import Source, grids
 from .layouts import long, people
 from .layouts.pieces import Piece, pieces, stacked, together
-from .problems import Ambiguity, OverLimit, Refusal, quote, tabulate
+from .problems import Ambiguity, OverLimit, Refusal, tabulate
 from .questions import Unclear, questions_in
 from .validation.checks import finish
 from .vocabulary import known, normal
@@ -92,7 +92,7 @@ def examine(sources: Sequence[Source], corrections: Corrections) -> Reading:
     unrelated = [piece.file in useful and piece.doubt and known(piece.table.columns) < 3 for piece in groups]
     asides += [piece.label for piece, aside in zip(groups, unrelated, strict=True) if aside]
     groups = [piece for piece, aside in zip(groups, unrelated, strict=True) if not aside]
-    notes = tuple(f"A part of {quote(label)} holds no results, and is ignored." for label in dict.fromkeys(asides))
+    notes = tuple(f"A part of {quoted(label)} holds no results, and is ignored." for label in dict.fromkeys(asides))
 
     parts = [_counts(piece, corrections, named=len(groups) > 1) for piece in groups]
     counts = combine([*parts, Counts(problems=tabulate(refusal.of(label) for label, refusal in refused), notes=notes)])

@@ -14,9 +14,9 @@ from ..reading import from_aggregates
 from ..reading.cells import Column
 from ..reading.layouts.labels import UNASSIGNED
 from ..reading.layouts.people import ATTRIBUTES
-from ..reading.problems import MAX_COUNTS, quote, tabulate
+from ..reading.problems import MAX_COUNTS, tabulate
 from ..reading.vocabulary import NAMELESS, OVERALL, meaning
-from ..wording import plural
+from ..wording import plural, quoted
 from .errors import TeamError
 
 NAMES = ("experiment", "variant", "segment")
@@ -50,7 +50,7 @@ def aggregate(
         sums["date"] = pd.to_datetime(sums["date"])
     counts = from_aggregates(_by_metric(sums, table.outcomes), name)
 
-    roles = ", ".join(f"{role} {quote(column)}" for role, column in table.roles.items())
+    roles = ", ".join(f"{role} {quoted(column)}" for role, column in table.roles.items())
     notes = [f"The database counted {plural(int(survey['size'].sum()), 'row')} of people, with {roles}."]
     if "date" in table.roles and not dated:
         notes.append("Dates are not used, since some rows have none.")
@@ -83,7 +83,7 @@ class _Table:
         given.pop("ignore", None)
         for role, columns in given.items():
             if role not in (*NAMES, "user", "date", *ATTRIBUTES) or len(columns) > 1:
-                raise TeamError(f"The column {quote(columns[-1])} cannot be the {role} in a table of people.")
+                raise TeamError(f"The column {quoted(columns[-1])} cannot be the {role} in a table of people.")
         if "variant" not in given:
             raise TeamError("Its mapping must name the variant column.")
         self.roles = {role: columns[0] for role, columns in given.items()}
@@ -163,7 +163,7 @@ class _Table:
 def _find(column: str, header: list[str]) -> str:
     found = [name for name in header if name == column] or [name for name in header if name.lower() == column.lower()]
     if not found:
-        raise TeamError(f"It has no column named {quote(column)}.")
+        raise TeamError(f"It has no column named {quoted(column)}.")
     return found[0]
 
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ...wording import quoted
 from ..cells import Column, group, how_many, repeats
-from ..problems import Ambiguity, Refusal, quote
+from ..problems import Ambiguity, Refusal
 from ..questions import Unclear
 from ..roles import AMOUNTS, KEYS
 from ..values.dates import WEEKDAYS
@@ -35,7 +36,7 @@ def find_keys(profile: Profile, vendor: bool) -> Refusal | None:
         ):
             role = "experiment"
         elif not role and not vendor:
-            problem = f"Each variant has several rows, told apart by {quote(name)}. "
+            problem = f"Each variant has several rows, told apart by {quoted(name)}. "
             doubt = Ambiguity(
                 problem + "It could be a segment, a metric or an experiment.", Unclear.MAPPING, column=name
             )
@@ -54,7 +55,7 @@ def find_experiments(profile: Profile) -> Refusal | None:
         sizes = np.bincount(sets[~repeats(variant)])
         if how_many(group(variant, sets)) == how_many(variant) and how_many(sets) > 1 and sizes[sizes > 0].min() > 1:
             profile.give("experiment", [name])
-            problem = f"{quote(name)} sorts the variants into sets, which could be separate experiments."
+            problem = f"{quoted(name)} sorts the variants into sets, which could be separate experiments."
             return None if meaning(name).role else Ambiguity(problem, Unclear.MAPPING, column=name)
     return None
 

@@ -5,15 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...domain.counts import COLUMNS, Counts
+from ...domain.counts import COLUMNS
 from ...models import MODELS
 from ..cells import Column, Table, spell
-from ..problems import Refusal, tabulate
+from ..problems import Refusal
 from ..roles import SPREADS
-from ..validation.audit import Audit, Place
-from ..validation.checks import finish
 from ..values.dates import parse_dates
 from ..values.numbers import Numbers
+from .draft import Draft, Place
 from .outcomes import DEFAULT_NAMES, Outcome, unstack
 
 TEXT = [name for name, dtype in COLUMNS.items() if dtype in ("str", "bool")]
@@ -21,17 +20,7 @@ SHARED_NUMBERS = ("day", "nonzero", "largest", "crossovers", "allocation", "prio
 NEEDED = "Add visitors with conversions, visitors with mean and sd, or events with exposure or total_time."
 
 
-def check(frame: pd.DataFrame, name: str = "table") -> Counts:
-    """Check a table that uses the contract's column names. Lines are numbered as if it were saved under a header."""
-    if not isinstance(frame, pd.DataFrame):
-        raise ValueError(f"The counts must be a pandas DataFrame, not {type(frame).__name__}.")
-    try:
-        return finish(draft(frame, name))
-    except Refusal as refusal:
-        return Counts(problems=tabulate([refusal.of(name)]))
-
-
-def draft(frame: pd.DataFrame, name: str) -> Audit:
+def draft(frame: pd.DataFrame, name: str) -> Draft:
     labels = [str(label).strip().lower() for label in frame.columns]
     given = {label: frame.iloc[:, position] for position, label in enumerate(labels)}
     for label in (*COLUMNS, *SPREADS, "total"):
@@ -67,7 +56,7 @@ def draft(frame: pd.DataFrame, name: str) -> Audit:
             name, int(row) + 2, column if column in given else None, "" if pd.isna(cell) is True else spell(cell)
         )
 
-    return Audit(unstack(shared, outcomes, name), locate)
+    return Draft(unstack(shared, outcomes, name), locate)
 
 
 def _numbers(cells: pd.Series, role: str) -> np.ndarray:

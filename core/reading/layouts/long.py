@@ -11,10 +11,10 @@ from ..corrections import Corrections
 from ..export import restore
 from ..problems import MAX_COUNTS, Refusal, limit
 from ..roles import AMOUNTS, SIZE_ROLES
-from ..validation.audit import Audit, Place
 from ..values.dates import parse_dates
 from ..values.numbers import BLANK, Numbers, percent
 from ..vocabulary import NAMELESS, OVERALL, TOTAL, has, normal
+from .draft import Draft, Place
 from .frames import SHARED_NUMBERS, TEXT
 from .labels import UNASSIGNED, names_of, qualified, without_stray_stops
 from .measures import Measures
@@ -26,7 +26,7 @@ from .vendors import CLEANED
 RUNNING_TOTAL = has("cum|cumulative|running total|to date")
 
 
-def draft(piece: Piece, corrections: Corrections) -> Audit:
+def draft(piece: Piece, corrections: Corrections) -> Draft:
     table, roles = piece.table, piece.roles
     limit(len(table), MAX_COUNTS, "rows of counts")
     notes: list[str] = []
@@ -58,7 +58,7 @@ def draft(piece: Piece, corrections: Corrections) -> Audit:
         shown = table.origins[column].at(row) if column in table.origins else column
         return Place(table.file.at(row), int(table.lines[row]), shown, table[column].at(row) if column else "")
 
-    audit = Audit(unstack(shared, outcomes, piece.title), locate)
+    audit = Draft(unstack(shared, outcomes, piece.title), locate)
     audit.notes += notes + measures.notes
     audit.problems += measures.problems
     if "conversions" in audit and not piece.layout.name:  # ad platforms share a conversion between ads

@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from ...domain.problem import Problem
+from ...wording import quoted
 from ..cells import Roles, Table
-from ..problems import quote
 from ..roles import SPREADS
 from ..values.numbers import Numbers, percent
 from ..vocabulary import normal
@@ -50,7 +50,7 @@ class Measures:
             values["visitors"] = values["visitors"] + values["conversions"]
         one_of_several = len(self.roles["conversions"]) > 1 and normal(name) != "conversions"
         if one_of_several and (values["conversions"] > values["visitors"]).mean() > 0.5:
-            self.notes.append(f"{quote(name)} is more than one a visitor, so it is read as events per visitor.")
+            self.notes.append(f"{quoted(name)} is more than one a visitor, so it is read as events per visitor.")
             return self._outcome("rate", name, exposure=self.visitors, events=name)
         return outcome
 
@@ -107,8 +107,8 @@ class Measures:
         with np.errstate(all="ignore"):
             outcome.values["conversions"] = np.where(np.isinf(rate), np.inf, np.round(rate * visitors))
         if (known := np.flatnonzero(np.isfinite(rate))).size:
-            example = f"{quote(column.at(known[0]))} is read as {100 * rate[known[0]]:.6g}%"
-            self.notes.append(f"Conversions are worked out from {quote(name)}, where {example}.")
+            example = f"{quoted(column.at(known[0]))} is read as {100 * rate[known[0]]:.6g}%"
+            self.notes.append(f"Conversions are worked out from {quoted(name)}, where {example}.")
             decimals = column[known].compact().values.str.replace(r"^[^.,]*[.,]?|\D.*$", "", regex=True).str.len().max()
             self._check_rounding(name, rate, visitors, 10.0**-decimals / (100 if in_percent else 1))
         return outcome

@@ -12,12 +12,12 @@ from ...wording import plural
 from ..cells import Column, Table, any_in, firsts, group
 from ..corrections import Corrections
 from ..problems import MAX_COUNTS, Refusal, limit, tabulate
-from ..validation.audit import Audit, Place
 from ..validation.checks import finish
 from ..values.dates import parse_dates, without_times
 from ..values.numbers import BLANK, Numbers, numeric, parse, truth
 from ..vocabulary import NAMELESS, OVERALL, TOTAL
 from . import frames
+from .draft import Draft, Place
 from .labels import UNASSIGNED, names_of, one_spelling, without_stray_stops
 from .pieces import Piece
 from .repeating import Repeats, repeated
@@ -38,7 +38,7 @@ def from_aggregates(aggregates: pd.DataFrame, name: str = "table") -> Counts:
         return Counts(problems=tabulate([refusal.of(name)]))
 
 
-def _as_counts(aggregates: pd.DataFrame, name: str) -> Audit:
+def _as_counts(aggregates: pd.DataFrame, name: str) -> Draft:
     """A metric in which everyone's value is 0 or 1 is a conversion rate."""
     if aggregates.empty:
         raise Refusal("The table has no people who belong to a variant.", "Check the variant column.")
@@ -77,7 +77,7 @@ class Groups:
         return self.group[self.kind[rows]]
 
 
-def draft(piece: Piece, corrections: Corrections) -> Audit:
+def draft(piece: Piece, corrections: Corrections) -> Draft:
     table, roles = piece.table, piece.roles
     notes: list[str] = []
     problems: list[Problem] = []

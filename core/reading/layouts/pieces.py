@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..cells import Column, Grid, Roles, Table, fold
-from ..columns.roles import guess
+from ..columns.guessing import guess
 from ..corrections import Corrections
 from ..formats.files import stem
 from ..problems import Refusal
 from ..roles import OUTCOME_ROLES
+from ..tables.finding import tables
+from ..tables.reshaping import reshape
 from ..vocabulary import TOTAL, normal
-from .reshaping import reshape
-from .tables import tables
 from .vendors import GENERAL, Layout, mailchimp, recognise
 
 SOURCE = "File or sheet name"

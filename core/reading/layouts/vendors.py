@@ -9,8 +9,8 @@ import numpy as np
 from ...domain.counts import COLUMNS
 from ...models import MODELS
 from ..cells import Column, Grid, Roles, Table
+from ..tables.reshaping import steps_to_columns
 from ..vocabulary import normal
-from .reshaping import steps_to_columns
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..cells import any_in, repeats
+from ..layouts.draft import EXPERIMENT, METRIC, SERIES, Draft
 from ..questions import FIXES, Unclear
 from ..values.numbers import TRUE
-from .audit import EXPERIMENT, METRIC, SERIES, Audit
 
 UNCLEAR, DAILY, CUMULATIVE = range(3)
 SAID = {
@@ -14,44 +14,44 @@ SAID = {
 }
 
 
-def settle_periods(audit: Audit, size: np.ndarray, count: np.ndarray, rows: str | None) -> None:
+def settle_periods(draft: Draft, size: np.ndarray, count: np.ndarray, rows: str | None) -> None:
     """Set `cumulative`, from the user's word, the table's own column or the shape of the counts."""
-    dated = audit["when"] > 0
+    dated = draft["when"] > 0
     if not dated.any():
-        audit.pop("cumulative", None)
+        draft.pop("cumulative", None)
         return
     if rows:
-        kind = np.full(audit.size, DAILY if rows == "daily" else CUMULATIVE)
-        contrary = dated & (_shapes(audit, size, count)[0] == DAILY + CUMULATIVE - kind)
+        kind = np.full(draft.size, DAILY if rows == "daily" else CUMULATIVE)
+        contrary = dated & (_shapes(draft, size, count)[0] == DAILY + CUMULATIVE - kind)
         other = "cumulative" if rows == "daily" else "daily"
         problem = f"The rows are read as {rows}, as asked, but they look {other}."
-        audit.report(contrary, "when", lambda _: problem, "Check that choice.", drop=())
-    elif "cumulative" in audit:
-        kind = np.where(any_in(audit.key(*METRIC), audit["cumulative"].folded.matches(TRUE)), CUMULATIVE, DAILY)
-    elif not (history := repeats(audit.key(*SERIES)).any()) and _is_first_day(audit):
-        kind = np.full(audit.size, DAILY)
+        draft.report(contrary, "when", lambda _: problem, "Check that choice.", drop=())
+    elif "cumulative" in draft:
+        kind = np.where(any_in(draft.key(*METRIC), draft["cumulative"].folded.matches(TRUE)), CUMULATIVE, DAILY)
+    elif not (history := repeats(draft.key(*SERIES)).any()) and _is_first_day(draft):
+        kind = np.full(draft.size, DAILY)
     elif not history:
         for role in ("date", "day", "when"):
-            audit.pop(role, None)
-        audit.notes.append("Each variant has a single date, so its row is read as the total so far.")
+            draft.pop(role, None)
+        draft.notes.append("Each variant has a single date, so its row is read as the total so far.")
         return
     else:
-        kind = _agreed(audit, *_shapes(audit, size, count))
-    audit["cumulative"] = dated & (kind == CUMULATIVE)
-    audit.notes += [sentence for each, sentence in SAID.items() if (dated & (kind == each)).any()]
+        kind = _agreed(draft, *_shapes(draft, size, count))
+    draft["cumulative"] = dated & (kind == CUMULATIVE)
+    draft.notes += [sentence for each, sentence in SAID.items() if (dated & (kind == each)).any()]
     problem = "The dated rows could be daily counts or cumulative running totals."
-    audit.report(dated & (kind == UNCLEAR), "when", lambda _: problem, FIXES[Unclear.ROWS], question=Unclear.ROWS)
+    draft.report(dated & (kind == UNCLEAR), "when", lambda _: problem, FIXES[Unclear.ROWS], question=Unclear.ROWS)
 
 
-def _is_first_day(audit: Audit) -> bool:
+def _is_first_day(draft: Draft) -> bool:
     """Whether a lone date is one day's data. Beside many experiments, or under "Start date", it only labels totals."""
-    heading = audit.place(0, "date" if "date" in audit else "day").column
-    return not np.ptp(audit.key(*EXPERIMENT)) and str(heading).lower() == "date"
+    heading = draft.place(0, "date" if "date" in draft else "day").column
+    return not np.ptp(draft.key(*EXPERIMENT)) and str(heading).lower() == "date"
 
 
-def _agreed(audit: Audit, kind: np.ndarray, days: np.ndarray) -> np.ndarray:
+def _agreed(draft: Draft, kind: np.ndarray, days: np.ndarray) -> np.ndarray:
     """One export is all of one kind: short histories follow the rest, and one that plainly differs is asked about."""
-    votes = np.bincount(kind[~repeats(audit.key(*EXPERIMENT))], minlength=3)
+    votes = np.bincount(kind[~repeats(draft.key(*EXPERIMENT))], minlength=3)
     usual = DAILY if votes[DAILY] > votes[CUMULATIVE] else CUMULATIVE
     if votes[usual] <= 2 * votes[DAILY + CUMULATIVE - usual]:
         return np.where(days > 1, UNCLEAR, DAILY)
@@ -59,13 +59,13 @@ def _agreed(audit: Audit, kind: np.ndarray, days: np.ndarray) -> np.ndarray:
     return np.where((kind == usual) | (kind == UNCLEAR) | ramping_up, usual, UNCLEAR)
 
 
-def _shapes(audit: Audit, size: np.ndarray, count: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _shapes(draft: Draft, size: np.ndarray, count: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each row, what its experiment's history looks like by itself, and how many days it has.
 
     Daily counts fall about as often as they rise. Running totals hardly ever fall, and grow about in step with time.
     """
-    experiment, series = audit.key(*EXPERIMENT), audit.key(*SERIES)
-    order = np.lexsort((audit["when"], series))
+    experiment, series = draft.key(*EXPERIMENT), draft.key(*SERIES)
+    order = np.lexsort((draft["when"], series))
     series, size, count, owner = series[order], size[order], count[order], experiment[order]
     step = np.r_[False, series[1:] == series[:-1]]
     position = np.arange(len(step)) - np.maximum.accumulate(np.where(step, 0, np.arange(len(step))))

@@ -10,8 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...wording import quoted
 from ..cells import Column, fold, is_ascii
-from ..problems import Ambiguity, quote
+from ..problems import Ambiguity
 from ..questions import Unclear
 
 MONTHS = (
@@ -149,7 +150,7 @@ def _order(written: list[Written], example: str) -> str:
     spans = [max(days) - min(days) for days in (day, month)]
     if 3 * min(spans) < max(spans):
         return orders[spans[1] < spans[0]]
-    raise Ambiguity(f"The date {quote(example)} could have the day or the month first.", Unclear.DATES)
+    raise Ambiguity(f"The date {quoted(example)} could have the day or the month first.", Unclear.DATES)
 
 
 def _with_years(written: list[Written]) -> list[Written]:

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ...wording import quoted
 from ..cells import Column, Table, fold
-from ..problems import Ambiguity, quote
+from ..problems import Ambiguity
 from ..questions import Unclear
 
 BLANK = r"|[-–—.]+|n/?a|nan|nat|null|none|<na>|\\n|\(?(?:blank|empty|not set)\)?|#[a-z/0 ]+[!?]?"
@@ -153,7 +154,7 @@ class Numbers:
         cell = own.doubtful.at(0)
         line = int(self.table.lines[np.argmax(self.table[name].matches(f".*{cell}.*"))])
         thousands = cell.replace(".", "").replace(",", "")
-        problem = f"{quote(cell)} could mean {thousands}, or a number with three decimals."
+        problem = f"{quoted(cell)} could mean {thousands}, or a number with three decimals."
         raise Ambiguity(problem, Unclear.DECIMAL, line, name)
 
     @staticmethod

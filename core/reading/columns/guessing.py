@@ -5,14 +5,14 @@ import re
 import numpy as np
 
 from ...models import MODELS
-from ...wording import listed
+from ...wording import listed, quoted
 from ..cells import Roles, Table
-from ..layouts.tables import BLOCK
-from ..problems import Ambiguity, Refusal, quote
+from ..problems import Ambiguity, Refusal
 from ..questions import Unclear
 from ..roles import AMOUNTS, KEYS, OUTCOME_ROLES, SIZE_ROLES, SPREADS
-from ..validation.attributes import FLAGGED, UNFLAGGED, meanings
+from ..tables.finding import BLOCK
 from ..values.numbers import digits, percent
+from ..values.words import FLAGGED, UNFLAGGED, meanings
 from ..vocabulary import SIZES, has, is_exact, meaning, normal
 from .keys import find_experiments, find_keys
 from .people import is_people, person_columns
@@ -180,7 +180,7 @@ def _missing(profile: Profile, people: bool) -> Refusal | None:
         if (twin := f"{name} (2)") in profile.stated:
             continue
         if twin in table.columns and not table[twin].text.equals(table[name].text):
-            return Ambiguity(f"Two columns are named {quote(name)}, and they differ.", Unclear.MAPPING, column=name)
+            return Ambiguity(f"Two columns are named {quoted(name)}, and they differ.", Unclear.MAPPING, column=name)
     needs = {"conversions": ("visitors", "failures"), "events": SIZE_ROLES, "outcome": OUTCOME_ROLES}
     sized = all(profile.has(*needs.get(role, ("visitors",))) for role in OUTCOME_ROLES if profile.has(role))
     lacking = {

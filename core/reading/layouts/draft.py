@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ...domain.problem import Problem
-from ...wording import plural
+from ...wording import plural, quoted
 from ..cells import Column, any_in, firsts, group
-from ..problems import quote
 
 EXPERIMENT = ("experiment",)
 METRIC = ("experiment", "metric")
@@ -29,7 +28,7 @@ class Place(NamedTuple):
 Locate = Callable[[int, int, str], Place]
 
 
-class Audit(dict[str, Any]):
+class Draft(dict[str, Any]):
     """Equally long arrays and columns, by role. A role that the source lacks is absent, and costs nothing."""
 
     def __init__(self, fields: dict[str, Any], locate: Locate):
@@ -81,8 +80,8 @@ class Audit(dict[str, Any]):
         for row, number in zip(rows[firsts(scope)], np.bincount(scope), strict=True):
             file, line, column, cell = self.place(row, role)
             if isinstance(problem, str):
-                names = {name: quote(self[name].at(row)) for name in ("metric", "variant") if f"{{{name}}}" in problem}
-                text = problem.format(cell=quote(cell), column=quote(column or role), **names)
+                names = {name: quoted(self[name].at(row)) for name in ("metric", "variant") if f"{{{name}}}" in problem}
+                text = problem.format(cell=quoted(cell), column=quoted(column or role), **names)
                 text += f" The same goes for {plural(number - 1, 'more row')}." if number > 1 else ""
             else:
                 text = problem(row)
