@@ -5,11 +5,46 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
-from ..cells import Column, Roles, Table, any_in, firsts, group, is_ascii
+from ..cells import Column, Roles, Table, any_in, firsts, group, is_ascii, repeats, total_in
 from ..values.dates import day_numbers
-from ..vocabulary import normal
+from ..vocabulary import NAMELESS, normal
 
 UNASSIGNED = r"\(not set\)|\(none\)|\(other\)|\$\$_posthog_breakdown_\w+_\$\$"
+SEVERAL_VARIANTS = r"\$multiple|__multiple__|\(multiple\)|multiple[ _](?:variants|variations|exposures)"
+FLAG_OFF = r"false|disabled"
+FLAG_ON = r"true|enabled|on"
+NO_VALUE = (
+    rf"{NAMELESS}|\(?(?:null|undefined|blank|empty|no value|not[ _]set)\)?|<(?:na|null)>|\\n|#n/a"
+    r"|un(?:assigned|bucketed|allocated)|not[ _](?:assigned|bucketed|enrolled|in[ _](?:the[ _])?(?:test|experiment))"
+    r"|no[ _]variant|excluded|ineligible|multiple"
+)
+# "None" may be the variant with no discount, and "NA" a continent, but not beside one that is called control.
+NO_VALUE_BESIDE_CONTROL = r"none|nan|n/?a|off|unknown"
+
+
+def outside_the_test(variant: Column, experiment: np.ndarray | None = None) -> np.ndarray:
+    """Which rows hold people who took no part, or were in several variants.
+
+    A tool's own marks, such as `(not set)` and `$multiple`, always do. Words such as `false` or `null`, and blanks,
+    do only beside two named variants, so true and false, or on and off, can be the two arms.
+
+    Args:
+        variant: The variant's name in each row. One row for each different name is enough.
+        experiment: A small whole number for each row's experiment, if there are several.
+    """
+    experiment = np.zeros(len(variant), int) if experiment is None else experiment
+
+    def beside(pattern: str) -> np.ndarray:
+        return any_in(experiment, variant.matches(pattern))
+
+    marked = variant.matches(f"{UNASSIGNED}|{SEVERAL_VARIANTS}")
+    suspect = variant.matches(NO_VALUE)
+    suspect |= variant.matches(FLAG_OFF) & ~beside(FLAG_ON)
+    suspect |= variant.matches(NO_VALUE_BESIDE_CONTROL) & beside("control") & ~beside(FLAG_ON)
+    if not suspect.any():
+        return marked
+    named = ~marked & ~suspect & ~repeats(group(experiment, variant.folded.codes))
+    return marked | (suspect & (total_in(experiment, named) >= 2))
 
 
 def names_of(table: Table, roles: Roles) -> dict[str, Column]:
