@@ -1,12 +1,14 @@
 """Betaboard's library: `analyze(read("export.csv"))`."""
 
-from .analysis.portfolio.insights import changes, learn_prior, past_controls, programme, true_lifts, waiting_costs
+from .analysis.portfolio.insights import changes, programme, true_lifts, waiting_costs
+from .analysis.portfolio.learned_prior import learn_prior, past_controls
 from .analysis.portfolio.planning import Plan
-from .analysis.results import Results, analyze
+from .analysis.results import Results
 from .domain.counts import Counts
 from .domain.settings import Prior, Settings
 from .inference.families import Beta, Gamma, StudentT, Wait
 from .inference.priors import fit_beta, fit_gamma
+from .pipeline import analyze
 from .reading import read
 
 __all__ = [

@@ -11,31 +11,38 @@ T = TypeVar("T")
 # A field of a `Batch`: an array of T, or one T once a single row has been picked.
 Each = TypeAliasType("Each", Any, type_params=(T,))
 
+NONE = -1  # in place of a row, where there is none
+
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """Equally long arrays, or other batches. `batch[rows]` picks rows, and `batch[3]` gives one row's plain values."""
+    """Equally long arrays, or other batches. `batch[rows]` picks rows, and `batch[3]` is one row's plain values."""
 
-    def _columns(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+    @classmethod
+    def blank(cls, length: int) -> Self:
+        """Rows that hold each field's default."""
+        columns: dict[str, Any] = {}
+        for field in fields(cls):
+            kind = field.type
+            if isinstance(kind, type) and issubclass(kind, Batch):
+                columns[field.name] = kind.blank(length)
+            else:
+                columns[field.name] = np.full(length, field.default)
+        return cls(**columns)
 
     def __len__(self) -> int:
         return len(getattr(self, fields(self)[0].name))
 
     def __getitem__(self, rows: Any) -> Self:
-        return type(self)(**{name: column[rows] for name, column in self._columns().items()})
+        return type(self)(**{field.name: getattr(self, field.name)[rows] for field in fields(self)})
 
-    @classmethod
-    def merged(cls, parts: Sequence[Self], rows: Sequence[np.ndarray]) -> Self:
-        """One batch in which each part stands at its own rows. Together, those are all the rows."""
-        if len(parts) == 1:
-            return parts[0]
-        order = np.argsort(np.concatenate(rows))
+    def __setitem__(self, rows: Any, part: Self) -> None:
+        """Fill in rows of a batch that is still being built."""
+        for field in fields(self):
+            getattr(self, field.name)[rows] = getattr(part, field.name)
 
-        def column(name: str) -> Any:
-            pieces = [getattr(part, name) for part in parts]
-            if isinstance(pieces[0], Batch):
-                return pieces[0].merged(pieces, rows)
-            return np.concatenate(pieces)[order]
 
-        return cls(**{field.name: column(field.name) for field in fields(cls)})
+def choose(cases: Sequence[tuple[Any, T]], otherwise: T) -> Each[T]:
+    """For each row, the value of the first case whose condition holds. Unlike `np.select`, it keeps enums."""
+    conditions, values = zip(*cases, strict=True)
+    return np.array([*values, otherwise], object)[np.select(conditions, range(len(values)), len(values))]

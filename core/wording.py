@@ -1,27 +1,25 @@
-"""How numbers, names and verdicts are written, the same on every screen and in every report."""
+"""How numbers and names are written, the same on every screen and in every report."""
 
 import math
 from collections.abc import Callable, Iterable
 from datetime import date
 from functools import lru_cache
 
-MODELS = {
-    "conversion": "Conversion rate",
-    "rate": "Events per unit of exposure",
-    "wait": "Mean wait",
-    "mean": "Mean per visitor",
-}
-SIZES = {"conversion": "Visitors", "rate": "Exposure", "wait": "Total time", "mean": "Visitors"}
 EMPTY = "–"
 
 
 def chance(p: float) -> str:
-    """Never 0% or 100%, and never rounded up across a bar such as 99.5%."""
-    if p != p:
+    """Never 0% or 100%."""
+    if math.isnan(p):
         return EMPTY
     if p > 0.999:
         return ">99.9%"
-    return "<0.1%" if p < 0.001 else f"{math.floor(p * 1000 + 1e-6) / 10 if p > 0.99 else p * 100:.1f}%"
+    return "<0.1%" if p < 0.001 else f"{short_of_the_bar(p):.1%}"
+
+
+def short_of_the_bar(p: float) -> float:
+    """A chance near 1, cut to a tenth of a point, so that no rounding can take it across a bar such as 99.5%."""
+    return math.floor(p * 1000 + 1e-6) / 1000 if 0.99 < p <= 0.999 else p
 
 
 @lru_cache(maxsize=256)
@@ -43,7 +41,7 @@ def percent(share: float) -> str:
 
 
 def lift(change: float) -> str:
-    if change != change:
+    if math.isnan(change):
         return EMPTY
     size, sign = abs(change) * 100, "−" if change < 0 else "+"
     if 0.095 <= size < 100:
@@ -52,7 +50,7 @@ def lift(change: float) -> str:
 
 
 def span(lower: float, upper: float) -> str:
-    return EMPTY if lower != lower or upper != upper else f"{lift(lower)} to {lift(upper)}"
+    return EMPTY if math.isnan(lower + upper) else f"{lift(lower)} to {lift(upper)}"
 
 
 def number(value: float, resolution: float = math.nan) -> str:
@@ -68,35 +66,6 @@ def count(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 or value % 1 == 0 else number(value)
 
 
-def amount(value: float, model: str, resolution: float = math.nan) -> str:
-    """A value in its metric's own units."""
-    return (
-        number(value * 100, resolution * 100) + "%"
-        if model == "conversion" and value == value
-        else number(value, resolution)
-    )
-
-
-def gap(value: float, model: str, signed: bool = True) -> str:
-    """A difference in a metric's own units: points, for a conversion rate."""
-    if value != value:
-        return EMPTY
-    text = number(value * 100) + " pts" if model == "conversion" else number(value)
-    return "+" + text if signed and value >= 0 else text
-
-
-def risk(loss: float, estimate: float, model: str) -> str:
-    """Expected loss as a share of the variant's own value, where that is positive."""
-    if not estimate > 0 or loss > estimate * 10:
-        return gap(loss, model, signed=False)
-    return "<0.01%" if loss < estimate * 1e-4 else lift(loss / estimate).lstrip("+")
-
-
-def change(relative: float, difference: float, model: str) -> str:
-    """A lift or, where there is none to show, the plain difference."""
-    return lift(relative) if relative == relative else gap(difference, model)
-
-
 @lru_cache(maxsize=1024)
 def clipped(name: str, most: int = 60) -> str:
     """Long names often differ only at the end, so the middle goes."""
@@ -105,7 +74,9 @@ def clipped(name: str, most: int = 60) -> str:
 
 @lru_cache(maxsize=1024)
 def quoted(name: str) -> str:
-    return f"“{clipped(name)}”"
+    """A name or a cell, on one line and short enough for a sentence."""
+    line = " ".join(name.split()) if len(name) < 1000 else " ".join(f"{name[:200]} {name[-200:]}".split())
+    return f"“{clipped(line)}”"
 
 
 def plan(shares: Iterable[float]) -> str:
@@ -124,7 +95,7 @@ def day(moment: date) -> str:
 
 def listed(names: Iterable[object], most: int = 6) -> str:
     """Quoted names as a phrase: “a”, “b” and 3 more."""
-    parts = [quoted(" ".join(str(name)[:200].split())) for name in names]
+    parts = [quoted(str(name)) for name in names]
     if len(parts) > most:
         parts[most - 1 :] = [f"{len(parts) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

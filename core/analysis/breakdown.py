@@ -1,66 +1,102 @@
-"""The same odds, day by day and segment by segment. Both are computed only when asked for."""
+"""The same comparison, day by day and segment by segment. Both are computed only when asked for."""
+
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from ..domain.settings import Settings
-from ..inference.groups import Groups
-from .models import observed
-from .odds import ESTIMATES, LIFTS, ODDS, with_odds
-from .sums import SUMS, extended, spread_over
+from ..inference.groups import Array
+from ..models import Sums
+from .comparison import compare
+from .dispersion import settle_dispersion
+from .measurement import Measurement
+from .observations import Observation
+from .strata.grid import Grid, grids
+from .strata.noise import DailyNoise
 
 NAMES = ["experiment", "metric", "variant", "is_control", "model"]
-FIGURES = ["sample_size", "observed", *ESTIMATES, "p_best", "p_beat_control", *LIFTS, "few_in_control"]
+FIGURES = [
+    *("sample_size", "observed", "estimate", "estimate_lower", "estimate_upper", "estimate_variance"),
+    *("p_best", "p_beat_control", "lift", "lift_lower", "lift_upper", "few_in_control"),
+]
+HISTORY = [*NAMES, "date", "day", "added", "observed_that_day", *FIGURES]
+SEGMENTS = [*NAMES, "segment", *FIGURES, "stands_out"]
 
 
-def history(arms: pd.DataFrame, rows: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+def history(measured: Measurement, observations: Observation, settings: Settings) -> pd.DataFrame:
     """What each arm's figures were at the end of each day."""
-    rows = rows[rows["overall"] & rows["time"].notna()]
-    if rows.empty:
-        return pd.DataFrame(columns=[*NAMES, "date", "day", "added", "observed_that_day", *FIGURES])
-    grid = spread_over(arms, rows, rows["time"].to_numpy())
-    series = Groups(grid["arm"].to_numpy())
-    that_day = observed(grid.assign(kind=arms.loc[grid["arm"], "kind"].to_numpy()))
-    running = {name: series.cumsum(grid[name].to_numpy()) for name in SUMS}
-    days = _compared(arms, grid.assign(added=grid["size"], observed_that_day=that_day, **running), settings)
-    days["date"] = pd.to_datetime(days["key"].where(days["dated"]), unit="D")
-    days["day"] = days["key"].where(~days["dated"], days["key"] - days.groupby("m")["key"].transform("min") + 1)
-    return days[[*NAMES, "date", "day", "added", "observed_that_day", *FIGURES]]
+    days, parts = observations.daily(), []
+    for grid in grids(measured.arms, measured.totals, days, days.time):
+        series, dated = grid.series, grid.arms.metric.dated[grid.series.of]
+        noise = measured.strata.noise[grid.arm_rows[series.of]]
+        part = _figures(measured, grid, grid.sums.mapped(series.cumsum), noise, settings)
+        part["date"] = pd.to_datetime(np.where(dated, grid.key, np.nan), unit="D")
+        part["day"] = np.where(dated, grid.key - grid.key[series.first][series.of] + 1, grid.key)
+        part["added"] = grid.sums.size
+        part["observed_that_day"] = grid.model.observed(grid.sums)
+        parts.append(part)
+    return _in_order(parts, HISTORY)
 
 
-def segments(arms: pd.DataFrame, rows: pd.DataFrame, settings: Settings) -> pd.DataFrame:
-    """Each arm's figures in each segment, and whether its lift there really differs from its lift elsewhere.
+def segments(measured: Measurement, observations: Observation, settings: Settings) -> pd.DataFrame:
+    """Each arm's figures in each segment, and whether its lift there really differs from its lift elsewhere."""
+    observations, parts = observations[observations.in_segment], []
+    codes, names = pd.factorize(observations.segment)
+    for grid in grids(measured.arms, measured.totals, observations, codes):
+        noise = measured.strata.noise[grid.arm_rows[grid.series.of]]
+        part = _figures(measured, grid, grid.sums, noise, settings)
+        part["segment"] = pd.array(names[grid.key], "str")
+        part["stands_out"] = _stands_out(grid, part, settings)
+        parts.append(part)
+    return _in_order(parts, SEGMENTS)
 
-    Among many segments one always looks special. So one `stands_out` only if the variant's lifts differ across
-    segments (Cochran's Q), and this one differs from the rest, both after allowing for how many were tried.
+
+def _stands_out(grid: Grid, figures: pd.DataFrame, settings: Settings) -> Array:
+    """Among many segments one always looks special, so this takes two tests, each with Bonferroni's correction.
+
+    The variant's log lifts must differ across segments (Cochran's Q), and this segment's from that of the rest.
     """
-    rows = rows[rows["segment"].notna()]
-    if rows.empty:
-        return pd.DataFrame(columns=[*NAMES, "segment", *FIGURES, "stands_out"])
-    code, names = pd.factorize(rows["segment"])
-    parts = _compared(arms, spread_over(arms, rows, code), settings)
-    logs = np.log1p(parts[LIFTS].where((parts["lift_lower"] > -1) & ~parts["few_in_control"]))
-    weight = ((2 * special.ndtri((1 + settings.interval) / 2) / (logs["lift_upper"] - logs["lift_lower"])) ** 2).fillna(
-        0
+
+    def across_segments(values: Array) -> Array:
+        return grid.series.sum(np.nan_to_num(values))[grid.series.of]
+
+    usable = (figures["lift_lower"] > -1) & ~figures["few_in_control"]
+    log_lift, lower, upper = np.log1p(figures[["lift", "lift_lower", "lift_upper"]].where(usable)).to_numpy().T
+    with np.errstate(all="ignore"):
+        error = (upper - lower) / (2 * special.ndtri((1 + settings.interval) / 2))
+        weight = np.nan_to_num(1 / error**2)
+        gap = log_lift - across_segments(weight * log_lift) / across_segments(weight)
+        p_differ = special.chdtrc(across_segments(weight > 0) - 1, across_segments(weight * gap**2))
+        p_apart = special.chdtrc(1, gap**2 / (1 / weight - 1 / across_segments(weight)))
+    tried, variants = across_segments(weight > 0), grid.across_variants(~grid.is_control)
+    return (tried > 1) & (p_differ * variants < settings.segment_p) & (p_apart * tried < 5 * settings.segment_p)
+
+
+def _figures(measured: Measurement, grid: Grid, sums: Sums, noise: DailyNoise, settings: Settings) -> pd.DataFrame:
+    """Compare the arms within each cell. `sums`, `noise` and the result have the grid's rows."""
+    by_cell = np.argsort(grid.cell, kind="stable")
+    arms, sums = grid.arms[grid.series.of], grid.model.within_bounds(sums)
+    cells = arms.regrouped(grid.cell)[by_cell]
+    dispersion = settle_dispersion(cells, sums[by_cell], noise[by_cell])
+    found = compare(cells, sums[by_cell], dispersion, settings)[np.argsort(by_cell)]
+    return pd.DataFrame(
+        {
+            "metric_id": arms.metric.id,
+            "cell": grid.cell,
+            "experiment": measured.experiments.name[arms.metric.experiment_id],
+            "metric": arms.metric.name,
+            "variant": arms.variant.name,
+            "is_control": arms.variant.is_control,
+            "model": grid.model.name,
+            "sample_size": sums.size,
+            **found.columns(),
+        }
     )
 
-    def across(values: pd.Series) -> pd.Series:
-        return values.groupby(parts["arm"]).transform("sum")
 
-    gap = logs["lift"] - across(weight * logs["lift"]) / across(weight)
-    tried, variants = across(weight > 0), parts.groupby("cell")["arm"].transform("size") - 1
-    differ = special.chdtrc(tried - 1, across(weight * gap**2)) * variants < settings.segment_p
-    apart = special.chdtrc(1, gap**2 / (1 / weight - 1 / across(weight))) * tried < 5 * settings.segment_p
-    parts = parts.assign(segment=names[parts["key"]], stands_out=(tried > 1) & differ & apart)
-    return parts[[*NAMES, "segment", *FIGURES, "stands_out"]]
-
-
-def _compared(arms: pd.DataFrame, grid: pd.DataFrame, settings: Settings) -> pd.DataFrame:
-    grid = grid.sort_values("cell", kind="stable", ignore_index=True)
-    parts = extended(arms.loc[grid["arm"], arms.columns.difference([*SUMS, *ODDS])].reset_index(drop=True), **grid)
-    conversion = parts["model"] == "conversion"
-    parts["total"] = parts["total"].mask(
-        conversion, parts["total"].clip(0, parts["size"])
-    )  # undoing running totals can round
-    return with_odds(parts, settings, by="cell").rename(columns={"size": "sample_size"})
+def _in_order(parts: Iterable[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
+    if not (parts := list(parts)):
+        return pd.DataFrame(columns=columns)
+    return pd.concat(parts).sort_values(["metric_id", "cell"], kind="stable", ignore_index=True)[columns]

@@ -11,8 +11,9 @@ from typing import Any
 
 import pandas as pd
 
-from ..analysis.results import Results, analyze
+from ..analysis.results import Results
 from ..domain.settings import Settings
+from ..pipeline import analyze
 from ..present.labels import VERDICTS
 from ..present.reports import text
 from ..reading import read

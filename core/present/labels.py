@@ -3,7 +3,7 @@
 from math import isnan
 from typing import NamedTuple
 
-from ..analysis.forecast import HORIZON
+from ..analysis.decision.forecast import HORIZON
 from ..domain.verdict import Verdict
 from ..wording import plural, quoted
 

@@ -7,8 +7,11 @@ import pandas as pd
 from .. import wording
 from ..analysis.health import CHECKS
 from ..analysis.results import Results
+from ..domain.experiment import Status
+from ..domain.verdict import Verdict
 from ..models import MODELS
 from . import tables
+from .shown import effects, risk, shown
 
 
 @dataclass(frozen=True)
@@ -25,36 +28,36 @@ class KeyFigures:
 
 
 def facts(one: Results) -> list[str]:
-    it = next(one.experiments.itertuples())
+    it, planned = next(one.experiments.itertuples()), one.splits["planned"]
     found = [f"{wording.count(it.sample_size)} {MODELS[it.model].size_title.lower()}"]
-    found += [wording.plural(it.days, "day")] if pd.notna(it.days) else []
+    if pd.notna(it.days):
+        found.append(wording.plural(it.days, "day"))
     if pd.notna(it.last_date):
-        found.append(f"{'ended' if it.status == 'ended' else 'data to'} {wording.day(it.last_date)}")
-    if one.split["allocation"].nunique() > 1:
-        found.append(f"planned split {wording.plan(one.split['planned'])}")
+        found.append(f"{'ended' if it.status == Status.ENDED else 'data to'} {wording.day(it.last_date)}")
+    if planned.nunique() > 1:
+        found.append(f"planned split {wording.plan(planned)}")
     return found + [wording.clipped(text, 300) for text in (it.owner, it.description) if pd.notna(text)]
 
 
 def check_title(code: str) -> str:
-    return CHECKS[code][0]
+    return CHECKS[code].title
 
 
 def key_figures(one: Results, metric: str) -> KeyFigures | None:
     """None where there is too little data for a lift to mean much."""
     it = next(one.experiments.itertuples())
-    arms = {arm.variant: arm for arm in one.arms[one.arms["metric"] == metric].itertuples()}
+    rows = shown(one.variants[one.variants["metric"] == metric])
+    rows = rows.assign(effect=effects(rows), likely=tables.likely_ranges(one, rows))
+    arms = {arm.variant: arm for arm in rows.itertuples()}
     arm, leader = arms[it.challenger], arms.get(it.leader)
-    if arm.lacks:
+    if arm.too_little:
         return None
-    plain = arm.few_in_control or pd.isna(arm.lift)
-    expected = not plain and pd.notna(arm.realistic_lift)
-    risky = leader and not it.guardrail and it.verdict != "check_data"
-    return KeyFigures(
-        f"{'Change with' if plain else 'Lift of'} {wording.quoted(arm.variant)}",
-        wording.gap(arm.difference, arm.model) if plain else wording.lift(arm.lift),
-        tables.difference_range(one, arm.Index) if plain else wording.span(arm.lift_lower, arm.lift_upper),
-        wording.lift(arm.realistic_lift) if expected else "",
-        wording.span(arm.realistic_lower, arm.realistic_upper) if expected else "",
-        f"Risk of choosing {wording.quoted(leader.variant)}" if leader and risky else "",
-        wording.risk(leader.expected_loss, leader.estimate, leader.model) if leader and risky else "",
-    )
+
+    expect = expect_range = risk_label = loss = ""
+    if pd.notna(arm.realistic_lift):
+        expect, expect_range = wording.lift(arm.realistic_lift), wording.span(arm.realistic_lower, arm.realistic_upper)
+    if leader and not it.guardrail and it.verdict != Verdict.CHECK_DATA:  # else it would contradict the verdict
+        risk_label = f"Risk of choosing {wording.quoted(leader.variant)}"
+        loss = risk(leader.expected_loss, leader.estimate, MODELS[leader.model])
+    label = f"{'Lift of' if pd.notna(arm.lift) else 'Change with'} {wording.quoted(arm.variant)}"
+    return KeyFigures(label, arm.effect, arm.likely, expect, expect_range, risk_label, loss)

@@ -1,23 +1,34 @@
 """Each verdict's reason, as sentences that a manager can read aloud."""
 
-from math import floor
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from math import floor, isnan
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from ..analysis.health import CHECKS
+from ..analysis.run import Analysis
+from ..analysis.significance import Shortfall
+from ..batch import NONE
 from ..domain.settings import Settings
-from ..wording import bar, chance, clipped, gap, lift, percent, plural, quoted, risk, span
+from ..domain.verdict import Verdict
+from ..inference.groups import Array
+from ..models import Model
+from ..wording import bar, chance, clipped, lift, percent, plural, quoted, span
 from .labels import call
+from .shown import risk
 
 
 class Facts(NamedTuple):
     """One experiment, as its reason needs it. Odds and lifts are the challenger's; P(best) and loss, the leader's."""
 
-    verdict: str
+    verdict: Verdict
     metric: str
-    model: str
+    model: Model
     variants: int
     days: float
     control: str
-    winner: str
     leader: str
     challenger: str
     p_best: float
@@ -31,19 +42,23 @@ class Facts(NamedTuple):
     lift_lower: float
     lift_upper: float
     difference: float
-    few_in_control: bool
+    as_difference: bool
     guardrail: str  # the one that the challenger fails
     p_harm: float
-    rival: str  # a runner-up that is about as good
-    passed_over: str  # a likelier best that fails a guardrail
-    lacks: str
+    rival: str
+    passed_over: str
+    shortfall: Shortfall
     fault: str  # what blocks a verdict
     caution: str  # what casts doubt on a win
-    also: str  # other metrics' decisive results
+    elsewhere: str  # other metrics' decisive results
 
 
-def reason(it: Facts, settings: Settings) -> str:
-    return f"{call(it.verdict, it.winner, it.control)}. {SENTENCES[it.verdict](it, settings)}{it.also}"
+def reasons(analysis: Analysis, settings: Settings) -> list[str]:
+    """One for each experiment."""
+    return [
+        f"{call(it.verdict, it.challenger, it.control)}. {SENTENCES[it.verdict](it, settings)}{it.elsewhere}"
+        for it in _facts(analysis)
+    ]
 
 
 def why(it: Any) -> str:
@@ -51,61 +66,132 @@ def why(it: Any) -> str:
     return it.reason.removeprefix(f"{call(it.verdict, it.winner, it.control)}. ")
 
 
-def _effect(it: Facts) -> str:
-    if it.few_in_control or it.lift != it.lift:
-        return gap(it.difference, it.model)
-    return f"{lift(it.lift)} ({span(it.lift_lower, it.lift_upper)})"
+def joined(texts: Array, owners: Array, separator: str, length: int) -> Array:
+    """For each of `length` numbered owners, its texts as one."""
+    by_owner = defaultdict(list)
+    for owner, text in zip(owners.tolist(), texts, strict=True):
+        by_owner[owner].append(text)
+    found = np.full(length, "", object)
+    found[list(by_owner)] = [separator.join(own) for own in by_owner.values()]
+    return found
 
 
-def _ship(it: Facts, _: Settings) -> str:
-    text = (
-        f"It is {chance(it.p_beat_control)} likely to beat {quoted(it.control)}, "
-        f"and changes {clipped(it.metric)} by {_effect(it)}."
-    )
-    if it.rival:
-        text += f" {quoted(it.rival)} is about as good."
-    if it.passed_over:
-        text += f" {quoted(it.passed_over)} does better, but fails a guardrail."
-    return f"{text} Take care: {it.caution[0].lower()}{it.caution[1:]}" if it.caution else text
+def _facts(analysis: Analysis) -> Iterator[Facts]:
+    measured, decision, findings = analysis.measured, analysis.decision, analysis.findings
+    arms, comparison, challenger, leader = measured.arms, measured.comparison, decision.challenger, decision.leader
+    effect, significance = comparison.effect[challenger], measured.significance[challenger]
+    faults = findings[findings.blocks]
+    cautions = findings[np.array([CHECKS[flag].qualifies_a_win for flag in findings.flag], bool)]
+
+    def at(values: Array, rows: Array, otherwise: object) -> Array:
+        return np.where(rows == NONE, np.array(otherwise, values.dtype), values[rows])
+
+    columns = {
+        "verdict": decision.verdict,
+        "metric": arms.metric.name[challenger],
+        "model": arms.metric.model[challenger],
+        "variants": arms.by_metric.sizes[arms.metric.id[challenger]],
+        "days": measured.strata.calendar.days[challenger],
+        "control": arms.variant.name[arms.control[challenger]],
+        "leader": at(arms.variant.name, leader, ""),
+        "challenger": arms.variant.name[challenger],
+        "p_best": at(comparison.ranking.p_best, leader, np.nan),
+        "estimate": at(comparison.estimate.mean, leader, np.nan),
+        "expected_loss": at(comparison.ranking.expected_loss, leader, np.nan),
+        "p_beat_control": effect.p_beat_control,
+        "bar": significance.bar,
+        "better": significance.better,
+        "worse": significance.worse,
+        "lift": effect.lift,
+        "lift_lower": effect.lift_lower,
+        "lift_upper": effect.lift_upper,
+        "difference": effect.difference,
+        "as_difference": effect.as_difference,
+        "guardrail": at(arms.metric.name, decision.guardrail, ""),
+        "p_harm": 1 - at(comparison.effect.p_beat_control, decision.guardrail, np.nan),
+        "rival": at(arms.variant.name, decision.rival, ""),
+        "passed_over": at(arms.variant.name, decision.passed_over, ""),
+        "shortfall": significance.shortfall,
+        "fault": joined(faults.message, faults.experiment_id, " ", len(decision)),
+        "caution": joined(cautions.message, cautions.experiment_id, " ", len(decision)),
+        "elsewhere": _on_other_metrics(analysis),
+    }
+    return map(Facts._make, zip(*(columns[name].tolist() for name in Facts._fields), strict=True))
 
 
-def _check_data(it: Facts, _: Settings) -> str:
-    return it.fault
+def _on_other_metrics(analysis: Analysis) -> Array:
+    """For each experiment, sentences on the other metrics with a decisive result that its reason has not told."""
+    arms, significance, decision = analysis.measured.arms, analysis.measured.significance, analysis.decision
+    experiment = arms.metric.experiment_id
+    judged = (decision.verdict != Verdict.CHECK_DATA) & (decision.verdict != Verdict.TOO_EARLY)
+    decisive = (significance.better | significance.worse) & significance.enough_data & judged[experiment]
+    rows = np.flatnonzero(decisive & ~arms.metric.is_primary & (np.arange(len(arms)) != decision.guardrail[experiment]))
+    # One variant speaks for each metric and direction.
+    rows = np.sort(rows[np.unique(2 * arms.metric.id[rows] + significance.better[rows], return_index=True)[1]])
+
+    rows_of_sentence = defaultdict(list)
+    for row in rows[np.lexsort((significance.better[rows], arms.variant.id[rows]))].tolist():
+        rows_of_sentence[arms.variant.id[row], significance.better[row]].append(row)
+    sentences = np.full(len(decision), "", object)
+    for (_, better), own in rows_of_sentence.items():
+        variant, metrics = quoted(arms.variant.name[own[0]]), ", ".join(map(clipped, arms.metric.name[own]))
+        sentences[experiment[own[0]]] += f" {variant} is clearly {'better' if better else 'worse'} on {metrics}."
+    return sentences
+
+
+def _change(it: Facts) -> str:
+    if it.as_difference:
+        return f"changes {clipped(it.metric)} by {it.model.format_difference(it.difference)}"
+    return f"changes {clipped(it.metric)} by {lift(it.lift)} ({span(it.lift_lower, it.lift_upper)})"
 
 
 def _hurts(it: Facts) -> str:
     return f"is {chance(it.p_harm)} likely to hurt {clipped(it.guardrail)}, a guardrail."
 
 
+def _standing(it: Facts) -> str:
+    text = f"is {chance(it.p_best)} likely to be best"
+    if isnan(it.expected_loss):
+        return f"{text}."
+    return f"{text}, and choosing it now risks {risk(it.expected_loss, it.estimate, it.model)} of {clipped(it.metric)}."
+
+
+def _ship(it: Facts, _: Settings) -> str:
+    text = f"It is {chance(it.p_beat_control)} likely to beat {quoted(it.control)}, and {_change(it)}."
+    if it.rival:
+        text += f" {quoted(it.rival)} is about as good."
+    if it.passed_over:
+        text += f" {quoted(it.passed_over)} does better, but fails a guardrail."
+    if it.caution:
+        text += f" Take care: {it.caution[0].lower()}{it.caution[1:]}"
+    return text
+
+
+def _check_data(it: Facts, _: Settings) -> str:
+    return it.fault
+
+
 def _keep_control(it: Facts, settings: Settings) -> str:
-    name, others = quoted(it.challenger), " No other variant is worth running on." if it.variants > 2 else ""
+    name = quoted(it.challenger)
     if it.guardrail:
-        why = f"{name} {'wins, but ' * it.better}{_hurts(it)}"
+        text = f"{name} wins, but {_hurts(it)}" if it.better else f"{name} {_hurts(it)}"
     elif it.worse:
-        why = f"{name} is worse: it changes {clipped(it.metric)} by {_effect(it)}."
+        text = f"{name} is worse: it {_change(it)}."
     else:
-        why = (
-            f"{name} is unlikely to win: it changes {clipped(it.metric)} by {_effect(it)}, with under a "
-            f"{percent(settings.futility)} chance of a {percent(settings.min_lift)} gain."
-        )
-    return why + others
+        odds = f"under a {percent(settings.futility)} chance of a {percent(settings.min_lift)} gain"
+        text = f"{name} is unlikely to win: it {_change(it)}, with {odds}."
+    return f"{text} No other variant is worth running on." if it.variants > 2 else text
 
 
 def _no_difference(it: Facts, settings: Settings) -> str:
-    return (
-        f"{quoted(it.challenger)} changes {clipped(it.metric)} by {_effect(it)}, "
-        f"so a gain or a loss of {percent(settings.min_lift)} is unlikely."
-    ) + f" It is surely a little worse, though, so {quoted(it.control)} is the safer choice." * bool(it.worse)
-
-
-def _odds(it: Facts) -> str:
-    loss = risk(it.expected_loss, it.estimate, it.model)
-    cost = f", and choosing it now risks {loss} of {clipped(it.metric)}" if it.expected_loss >= 0 else ""
-    return f"is {chance(it.p_best)} likely to be best{cost}."
+    text = f"{quoted(it.challenger)} {_change(it)}, so a gain or a loss of {percent(settings.min_lift)} is unlikely."
+    if it.worse:
+        text += f" It is surely a little worse, though, so {quoted(it.control)} is the safer choice."
+    return text
 
 
 def _keep_running(it: Facts, settings: Settings) -> str:
-    text = f"{quoted(it.leader)} {_odds(it)}"
+    text = f"{quoted(it.leader)} {_standing(it)}"
     if it.days < settings.min_days:
         return f"{text} It has run {it.days:.0f} of the {plural(settings.min_days, 'day')} that a call needs."
     if it.guardrail:
@@ -120,33 +206,31 @@ def _keep_running(it: Facts, settings: Settings) -> str:
     return f"{text} {quoted(it.challenger)} is {odds} likely to beat control, and a winner needs {bar(it.bar)}."
 
 
-def _lacking(it: Facts, settings: Settings) -> str:
-    event = "conversion" if it.model == "conversion" else "event"
-    return {
-        "visitors": f"Each variant needs at least {plural(settings.min_visitors, 'visitor')}.",
-        "events": f"It needs at least {plural(settings.min_events, event)} in all.",
-        "buyers": f"{quoted(it.metric)} still rests on too few people for its odds to be trusted.",
-        "odds": "Control and a variant each need traffic, and values that vary.",
-    }[it.lacks]
-
-
 def _too_early(it: Facts, settings: Settings) -> str:
-    return _lacking(it, settings)
+    match it.shortfall:
+        case Shortfall.VISITORS:
+            return f"Each variant needs at least {plural(settings.min_visitors, 'visitor')}."
+        case Shortfall.EVENTS:
+            return f"It needs at least {plural(settings.min_events, it.model.event_noun)} in all."
+        case Shortfall.BUYERS:
+            return f"{quoted(it.metric)} still rests on too few people for its odds to be trusted."
+        case _:
+            return "Control and a variant each need traffic, and values that vary."
 
 
 def _inconclusive(it: Facts, settings: Settings) -> str:
-    if it.p_best != it.p_best:
-        return f"It ended too soon to tell. {_lacking(it, settings)}"
-    ending = "with no clear answer" if it.lacks == "nothing" else "on too little data"
-    return f"It ended {ending}. The best bet, {quoted(it.leader)}, {_odds(it)}"
+    if isnan(it.p_best):
+        return f"It ended too soon to tell. {_too_early(it, settings)}"
+    ending = "with no clear answer" if it.shortfall is Shortfall.NOTHING else "on too little data"
+    return f"It ended {ending}. The best bet, {quoted(it.leader)}, {_standing(it)}"
 
 
-SENTENCES = {
-    "ship": _ship,
-    "check_data": _check_data,
-    "keep_control": _keep_control,
-    "no_difference": _no_difference,
-    "keep_running": _keep_running,
-    "too_early": _too_early,
-    "inconclusive": _inconclusive,
+SENTENCES: dict[Verdict, Callable[[Facts, Settings], str]] = {
+    Verdict.SHIP: _ship,
+    Verdict.CHECK_DATA: _check_data,
+    Verdict.KEEP_CONTROL: _keep_control,
+    Verdict.NO_DIFFERENCE: _no_difference,
+    Verdict.KEEP_RUNNING: _keep_running,
+    Verdict.TOO_EARLY: _too_early,
+    Verdict.INCONCLUSIVE: _inconclusive,
 }

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from core import analyze
-from core.analysis.split import split_p
+from core.analysis.traffic import split_p
 from core.inference.groups import Groups
 from tests.analysis.tables import counts, days, outcome
 
@@ -34,7 +34,7 @@ def test_an_uneven_split_fails_until_it_is_confirmed(visitors, hint):
     results = analyze(table)
     assert results.experiments["verdict"][0] == "check_data"
     assert hint in results.checks["message"].iloc[0]
-    assert flags(table.assign(allocation=results.split["suggested"].to_numpy())) == set()
+    assert flags(table.assign(allocation=results.splits["suggested"].to_numpy())) == set()
     assert flags(table.assign(any_split=True)) == {"uneven"}
 
 
@@ -71,7 +71,7 @@ def test_totals_that_the_days_contradict_are_blocked(first_rate, lift, cumulativ
         table = table.assign(**table.groupby("variant")[["visitors", "conversions"]].cumsum(), cumulative=True)
     results = analyze(table)
     assert results.experiments[["verdict", "flags"]].iloc[0].tolist() == ["check_data", "simpson;split_changed"]
-    assert results.arms["stratified_lift"][1] == pytest.approx(lift, abs=0.004)
+    assert results.measured.strata.like_for_like.lift[1] == pytest.approx(lift, abs=0.004)
 
 
 @pytest.mark.parametrize(

@@ -112,3 +112,7 @@ def test_a_plan_for_the_usual_lifts_matches_the_portfolio(world):
     plan = Plan(base_rate=0.05, daily_visitors=16000, settings=Settings(bar=0.97, min_days=0))
     chance = plan.chances_like(results.spreads["conversions"], 1)["ship"].iloc[0]
     assert chance == pytest.approx(results.experiments["verdict"].eq("ship").mean(), abs=0.02)
+
+
+def test_a_portfolio_too_small_for_a_fit_has_no_true_lifts():
+    assert true_lifts(analyze(totals(3))).empty

@@ -111,13 +111,21 @@ def test_a_mean_waits_for_enough_buyers_and_for_its_spread():
         ({"total_time": 100, "events": 20}, Prior(10, 30), 400 / 50),
         ({"visitors": 100, "mean": 6, "sd": 2}, Prior(2, 300), 3),
         ({"visitors": 100, "conversions": 20, "prior_alpha": 5, "prior_beta": 5}, Prior(0.1, 300), 25 / 110),
-        ({"visitors": 100, "conversions": 20}, Prior(5, 300), 21 / 102),
     ],
 )
 def test_a_prior_is_a_typical_value_and_a_strength(columns, prior, expected):
     results = analyze(pd.DataFrame({"variant": ["A", "B"], "metric": "m"} | columns), Settings(priors={"m": prior}))
     assert results.variants["estimate"].tolist() == pytest.approx([expected] * 2)
-    assert len(results.problems) == (prior.typical == 5)
+
+
+@pytest.mark.parametrize(
+    ("columns", "typical"), [({"visitors": 100, "conversions": 20}, 5), ({"exposure": 100, "events": 20}, -1)]
+)
+def test_an_impossible_prior_is_refused(columns, typical):
+    with pytest.raises(ValueError, match=f"The prior for “m” cannot be {typical}"):
+        analyze(
+            pd.DataFrame({"variant": ["A", "B"], "metric": "m"} | columns), Settings(priors={"m": Prior(typical, 9)})
+        )
 
 
 @pytest.mark.parametrize(

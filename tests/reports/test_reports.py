@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import altair as alt
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -17,6 +18,7 @@ from core.present.charts.densities import curve, densities
 from core.present.reports import text
 from core.present.reports.page import to_html
 from core.present.reports.workbook import to_xlsx
+from tests.analysis.tables import counts
 from tests.hostile import NAMES, hostile_counts
 
 
@@ -31,7 +33,9 @@ def test_a_workbook_holds_numbers_and_never_a_formula(hostile):
     assert not [cell for cell in cells if cell.data_type == "f" or cell.hyperlink]
     assert set(NAMES) <= {cell.value for cell in cells}
     header, *rows = book["Variants"].iter_rows(min_row=2, values_only=True)
-    assert [row[header.index("Chance best")] for row in rows] == pytest.approx(hostile.variants["p_best"].tolist())
+    chances = [row[header.index("Chance best")] for row in rows]
+    assert chances == pytest.approx(hostile.variants["p_best"].tolist(), abs=0.001)
+    assert list(map(wording.chance, chances)) == list(map(wording.chance, hostile.variants["p_best"]))
 
 
 def test_a_csv_holds_no_formula(hostile):
@@ -89,4 +93,31 @@ def test_number_formats():
         "+1,730%",
         "0%",
     ]
-    assert [wording.amount(0.10002, "conversion", step) for step in (0.01, 2e-5)] == ["10.0%", "10.0020%"]
+    assert [MODELS["conversion"].format(0.10002, step) for step in (0.01, 2e-5)] == ["10.0%", "10.0020%"]
+
+
+def sheet(results, title):
+    header, *rows = openpyxl.load_workbook(io.BytesIO(to_xlsx(results)))[title].iter_rows(min_row=2, values_only=True)
+    return [dict(zip(header, row, strict=True)) for row in rows]
+
+
+@pytest.mark.parametrize("title", ["Experiments", "Variants"])
+def test_the_workbook_withholds_what_the_screen_does(title):
+    few_in_control = sheet(analyze(counts((2000, 2), (2000, 19))), title)[-1]
+    assert (few_in_control["Lift"], few_in_control["Lift from"]) == ("+0.849 pts", None)  # 17 / 2002
+    too_early = sheet(analyze(counts((20, 6), (20, 14))), title)[-1]
+    assert {too_early[name] for name in ("Chance best", "Beats control", "Lift", "Lift to")} == {None}
+
+
+def test_the_workbook_never_rounds_a_chance_up_to_the_bar():
+    results = analyze(counts((10000, 500), (10000, 582)))
+    assert 0.9945 < results.experiments["p_beat_control"][0] < 0.995
+    assert sheet(results, "Experiments")[0]["Beats control"] == 0.994
+
+
+@pytest.mark.parametrize("table", text.TABLES)
+@pytest.mark.parametrize("time", [{}, {"day": [1, 1, 2, 2], "cumulative": False}], ids=["undated", "days"])
+def test_every_table_prints_whatever_its_times(table, time):
+    rows = counts((1000, 50), (1000, 60))
+    results = analyze(pd.concat([rows, rows]).assign(**time) if time else rows)
+    assert not re.search("NaT|nan", text.to_table(results, table).decode())

@@ -10,10 +10,13 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from ...domain.metric import Goal
 from ...domain.settings import Settings
+from ...domain.verdict import Verdict
 from ...inference.groups import Array, Groups
 from ...inference.shrinkage import Spread
-from ..verdicts import KEEP_RUNNING, SHIP, TOO_EARLY, Evidence, bar_for, decide, too_little
+from ..decision.rule import Evidence, decide
+from ..significance import bar_for
 
 MOST_DAYS = 365
 RUNS = 4000
@@ -21,7 +24,13 @@ RUNS = 4000
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """A test to come. `daily_visitors` are shared evenly among `variants`, of which control is one.
+    """A test to come.
+
+    Args:
+        base_rate: Today's conversion rate: 0.05 for 5%.
+        daily_visitors: In all. They are shared evenly among the variants.
+        variants: How many there are, control included.
+        settings: Those under which the test will be judged.
 
     >>> plan = Plan(base_rate=0.05, daily_visitors=2200)
     >>> print(round(plan.chances(lift=0.1, days=28)["ship"].iloc[-1], 1))
@@ -40,13 +49,21 @@ class Plan:
     def chances(self, lift: float, days: int = MOST_DAYS) -> pd.DataFrame:
         """By `day`, the chance that the first call has been `ship`, that it was to `stop`, and so of a `decision`.
 
-        One variant has this true lift and any others equal control. A negative lift plans for lower being better.
+        Args:
+            lift: The true lift of one variant; any others equal control. A negative one plans for lower being better.
+            days: How far to look.
         """
         return self._with_lift(lift, days, RUNS)
 
     def smallest_lift(self, days: int, chance: float = 0.8, goal: str = "higher") -> float:
-        """The smallest true lift that has this chance of a `ship` within `days`. NaN if there is none."""
-        sign = -1 if goal == "lower" else 1
+        """The smallest true lift that has this chance of a `ship` within `days`. NaN if there is none.
+
+        Args:
+            days: The time that can be spared.
+            chance: The power that is wanted.
+            goal: "higher" or "lower", whichever is better.
+        """
+        sign = -1 if goal == Goal.LOWER else 1
         error = np.sqrt(2 * (1 - self.base_rate) / (self.base_rate * self.daily_visitors / self.variants * days))
         limit = 1 if sign < 0 else 1 / self.base_rate - 1
 
@@ -62,7 +79,12 @@ class Plan:
         return float(sign * high)
 
     def chances_like(self, spread: Spread, days: int = MOST_DAYS) -> pd.DataFrame:
-        """The same as `chances`, with every variant's true lift drawn from a portfolio's fitted spread."""
+        """The same as `chances`, with every variant's true lift drawn from a portfolio's fitted distribution.
+
+        Args:
+            spread: One of `results.spreads`.
+            days: How far to look.
+        """
 
         def lifts(rng: np.random.Generator, runs: int) -> Array:
             logs = rng.choice(spread.scales, (runs, 1), p=spread.weights) * rng.normal(size=(runs, self.variants))
@@ -89,8 +111,9 @@ class Plan:
             arrivals = round(day * self.daily_visitors / self.variants) - visitors
             conversions, visitors = conversions + rng.binomial(arrivals, rates), visitors + arrivals
             verdict = self._verdicts(conversions, visitors, sign, day)
-            running = (verdict == KEEP_RUNNING) | (verdict == TOO_EARLY)
-            calls.append((day, (verdict == SHIP).sum(), (~running & (verdict != SHIP)).sum()))
+            running = (verdict == Verdict.KEEP_RUNNING) | (verdict == Verdict.TOO_EARLY)
+            shipped = (verdict[~running] == Verdict.SHIP).sum()
+            calls.append((day, shipped, (~running).sum() - shipped))
             rates, conversions = rates[running], conversions[running]
         looks, *made = np.transpose(calls)
         every_day = np.arange(1, days + 1)
@@ -98,14 +121,21 @@ class Plan:
         return pd.DataFrame({"day": every_day, "ship": ship, "stop": stop, "decision": ship + stop})
 
     def _verdicts(self, conversions: Array, visitors: int, sign: int, day: int) -> Array:
-        hits = conversions + 0.5
-        ours, theirs = hits[:, 1:], hits[:, :1]
-        both = ours + theirs
-        score = (sign * (ours - theirs) / np.sqrt(both * (1 - both / (2 * visitors + 2)))).ravel()
-        log_lift, error = np.log(ours / theirs).ravel(), np.sqrt(1 / ours + 1 / theirs - 2 / (visitors + 1.5)).ravel()
-        bar, reach = special.ndtri([bar_for(self.variants, self.settings), 1 - self.settings.futility])
-        gain_low, gain_high = (sign * np.expm1(log_lift + side * sign * reach * error) for side in (-1, 1))
-        seen = Evidence(score >= bar, score <= -bar, sign * log_lift, gain_low, gain_high)
-        early = np.logical_or(*too_little(conversions.sum(axis=1), np.array(visitors), self.settings))
-        groups = Groups(np.arange(len(score)) // (self.variants - 1))
-        return decide(seen, groups, self.settings, early=early, waiting=np.array(day < self.settings.min_days))[0]
+        """A pooled z test stands in for the chance of beating control, and Katz's log interval for the lift's."""
+        settings = self.settings
+        variant, control = conversions[:, 1:] + 0.5, conversions[:, :1] + 0.5
+        both = variant + control
+        score = (sign * (variant - control) / np.sqrt(both * (1 - both / (2 * visitors + 2)))).ravel()
+        log_lift = np.log(variant / control).ravel()
+        error = np.sqrt(1 / variant + 1 / control - 2 / (visitors + 1.5)).ravel()
+        bar, give_up = special.ndtri([bar_for(self.variants, settings), 1 - settings.futility])
+        seen = Evidence(
+            better=score >= bar,
+            worse=score <= -bar,
+            rank=sign * log_lift,
+            gain_low=sign * np.expm1(log_lift - sign * give_up * error),
+            gain_high=sign * np.expm1(log_lift + sign * give_up * error),
+        )
+        early = (conversions.sum(axis=1) < settings.min_events) | (visitors < settings.min_visitors)
+        runs = Groups(np.arange(len(score)) // (self.variants - 1))
+        return decide(seen, runs, settings, early=early, waiting=np.array(day < settings.min_days))[0]

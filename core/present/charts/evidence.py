@@ -1,68 +1,99 @@
 """A small picture of what each health check saw."""
 
+from collections.abc import Callable
+from typing import Any
+
 import pandas as pd
 
 from ... import wording
+from ...analysis.health.outlier import largest_values
 from ...analysis.results import Results
+from ...domain.verdict import Flag
 from .bars import bars
 from .experiment import MOST_ROWS, of_metric, time_axis
 from .figure import GREY, Figure, variant_colours
 from .lines import lines
 
+Captioned = tuple[str, Figure]
 
-def evidence(one: Results, code: str, row: int) -> tuple[str, Figure]:
-    """A caption and a chart for the check with this code, found at this row of the experiment's arms."""
-    arm, colours = one.arms.loc[row], variant_colours(one.variants)
-    peers = of_metric(one.arms, arm["metric"]).head(MOST_ROWS)
 
-    def by_variant(
-        about: str, values: pd.Series, texts: pd.Series, ticks: pd.Series | None = None
-    ) -> tuple[str, Figure]:
-        shades = peers["variant"].map(colours)
-        return about, bars(peers["variant"], values, texts, about, colours=shades, ticks=ticks)
+def evidence(one: Results, code: str, row: int) -> Captioned:
+    """A caption and a chart for the check with this code, found at this row of the experiment's variants."""
+    return PICTURES[Flag(code)](Scene(one, row))
 
-    def pair(about: str, values: dict[str, float], word: object) -> tuple[str, Figure]:
-        texts = pd.Series(values).map(word)
-        return about, bars(values, values.values(), texts, about, colours=[GREY, colours[arm["variant"]]])
 
-    if code in ("srm", "uneven"):
-        split = one.split.head(MOST_ROWS)
-        share = split["share"].fillna(split["size"] / split["size"].sum())
-        return by_variant(
-            "Share of traffic. The red mark is the plan.", share, share.map("{:.1%}".format), split["planned"]
-        )
-    if code == "simpson":
-        return pair(
-            "Lift over control", {"In the totals": arm["lift"], "Like for like": arm["stratified_lift"]}, wording.lift
-        )
-    if code == "drift":
-        return pair("Lift over control", {"Early days": arm["early_lift"], "Later": arm["late_lift"]}, wording.lift)
-    if code == "outlier":
-        return pair("Value for one person", {"Average": arm["observed"], "Largest": arm["largest"]}, wording.count)
-    if code == "crossover":
-        return by_variant("People left out", peers["crossovers"], peers["crossovers"].map(wording.count))
-    if code in ("large_lift", "no_spread"):
-        return by_variant(
-            "As observed", peers["observed"], peers["observed"].map(lambda x: wording.amount(x, arm["model"]))
-        )
+class Scene:
+    """The arm on which a check failed, among its peers."""
 
-    days = one.history(arm["metric"])
-    if code == "split_changed":
-        about, y_format, y = (
-            "Share of each day's traffic",
-            "%",
-            days["added"] / days.groupby("day")["added"].transform("sum"),
-        )
-        texts = y.map("{:.1%}".format)
-    elif code == "overdispersed":
-        about, y_format, y = (
-            "Each day on its own",
-            "%" if arm["model"] == "conversion" else ",f",
-            days["observed_that_day"],
-        )
-        texts = y.map(lambda value: wording.amount(value, arm["model"]))
-    else:
-        about, y_format, y = f"{wording.SIZES[arm['model']]} each day", ",f", days["added"]
-        texts = y.map(wording.count)
-    points = pd.DataFrame({"name": days["variant"], "x": time_axis(days), "y": y, "text": texts})
-    return about, lines(points, colours, "Day", about, y_format=y_format, height=190)
+    def __init__(self, one: Results, row: int) -> None:
+        self.one, self.row, self.measured = one, row, one.measured
+        self.arm = self.measured.arms[row]
+        self.model = self.arm.metric.model
+        self.peers = of_metric(one.variants, self.arm.metric.name).head(MOST_ROWS)
+        self.colours = variant_colours(one.variants)
+
+    def split(self) -> Captioned:
+        split, size = self.one.splits.head(MOST_ROWS), self.peers["sample_size"]
+        share = split["share"].fillna(size / size.sum())
+        return self._by_variant("Share of traffic. The red mark is the plan.", share, "{:.1%}".format, split["planned"])
+
+    def crossovers(self) -> Captioned:
+        return self._by_variant("People left out", self.measured.totals.crossovers[self.peers.index], wording.count)
+
+    def observed(self) -> Captioned:
+        return self._by_variant("As observed", self.peers["observed"], self.model.format)
+
+    def like_for_like(self) -> Captioned:
+        pooled, within = self.measured.comparison.effect.lift, self.measured.strata.like_for_like.lift
+        lifts = {"In the totals": pooled[self.row], "Like for like": within[self.row]}
+        return self._pair("Lift over control", lifts, wording.lift)
+
+    def drift(self) -> Captioned:
+        drift = self.measured.strata.drift[self.row]
+        return self._pair("Lift over control", {"Early days": drift.early_lift, "Later": drift.late_lift}, wording.lift)
+
+    def outlier(self) -> Captioned:
+        average, largest = self.measured.comparison.observed[self.row], largest_values(self.measured)[self.row]
+        return self._pair("Value for one person", {"Average": average, "Largest": largest}, wording.count)
+
+    def daily_split(self) -> Captioned:
+        days = self.one.history(self.arm.metric.name)
+        share = days["added"] / days.groupby("day")["added"].transform("sum")
+        return self._by_day("Share of each day's traffic", days, share, "{:.1%}".format, "%")
+
+    def daily_values(self) -> Captioned:
+        days, model = self.one.history(self.arm.metric.name), self.model
+        return self._by_day("Each day on its own", days, days["observed_that_day"], model.format, model.axis_format)
+
+    def daily_traffic(self) -> Captioned:
+        days = self.one.history(self.arm.metric.name)
+        return self._by_day(f"{self.model.size_title} each day", days, days["added"], wording.count, ",f")
+
+    def _by_variant(self, about: str, values: Any, write: Callable[[float], str], ticks: Any = None) -> Captioned:
+        names = self.peers["variant"]
+        return about, bars(names, values, map(write, values), about, colours=names.map(self.colours), ticks=ticks)
+
+    def _pair(self, about: str, values: dict[str, float], write: Callable[[float], str]) -> Captioned:
+        colours = [GREY, self.colours[self.arm.variant.name]]
+        return about, bars(values, values.values(), map(write, values.values()), about, colours=colours)
+
+    def _by_day(
+        self, about: str, days: pd.DataFrame, y: pd.Series, write: Callable[[float], str], axis: str
+    ) -> Captioned:
+        points = pd.DataFrame({"name": days["variant"], "x": time_axis(days), "y": y, "text": y.map(write)})
+        return about, lines(points, self.colours, "Day", about, y_format=axis, height=190)
+
+
+PICTURES: dict[Flag, Callable[[Scene], Captioned]] = {
+    Flag.SRM: Scene.split,
+    Flag.UNEVEN: Scene.split,
+    Flag.SPLIT_CHANGED: Scene.daily_split,
+    Flag.SIMPSON: Scene.like_for_like,
+    Flag.NO_SPREAD: Scene.observed,
+    Flag.DRIFT: Scene.drift,
+    Flag.OVERDISPERSED: Scene.daily_values,
+    Flag.OUTLIER: Scene.outlier,
+    Flag.CROSSOVER: Scene.crossovers,
+    Flag.LARGE_LIFT: Scene.observed,
+    Flag.STALE: Scene.daily_traffic,
+}

@@ -6,6 +6,7 @@ import pandas as pd
 from ... import wording
 from ...analysis.results import Results
 from ...models import MODELS
+from ..shown import shown
 from .bars import bars
 from .densities import densities
 from .figure import Figure, variant_colours
@@ -34,16 +35,16 @@ def posterior_curves(one: Results, metric: str, *, height: int = 250, strips: bo
     posteriors = {name: posteriors[name] for name in drawn(one, metric) if name in posteriors}
     if not posteriors:
         return None
-    model, goal = rows["model"].iloc[0], rows["goal"].iloc[0]
+    model, goal = MODELS[rows["model"].iloc[0]], rows["goal"].iloc[0]
     main = rows.loc[
         rows["is_control"] | (rows["p_best"] >= min(rows["p_best"].max(), one.settings.rival)), "variant"
     ].head(MOST_FILLED)
-    plain = metric.lower() in ("conversions", "events", "mean", "wait")
-    what = wording.MODELS[model] if plain else f"{wording.clipped(metric, 24)}: {wording.MODELS[model].lower()}"
+    plain = metric.lower() in (model.default_metric, model.name, model.title.lower())
+    what = model.title if plain else f"{wording.clipped(metric, 24)}: {model.title.lower()}"
     return densities(
         posteriors,
         variant_colours(rows),
-        MODELS[model],
+        model,
         f"{what}, {goal} is better",
         interval=one.settings.interval,
         filled=set(main) if len(posteriors) > MOST_FILLED else None,
@@ -53,7 +54,7 @@ def posterior_curves(one: Results, metric: str, *, height: int = 250, strips: bo
 
 
 def chances(one: Results, metric: str) -> Figure | None:
-    rows = of_metric(one.variants, metric)
+    rows = shown(of_metric(one.variants, metric))
     colours = variant_colours(rows)
     rows = rows.dropna(subset="p_best").sort_values("p_best", ascending=False, kind="stable").head(8)
     if rows.empty:
@@ -69,24 +70,24 @@ def over_time(one: Results, history: pd.DataFrame, metric: str) -> dict[str, Fig
     days = days[days["variant"].isin(drawn(one, metric))]
     if days.empty or days["estimate"].isna().all():
         return {}
-    model, few = days["model"].iloc[0], days["variant"].nunique() <= MOST_FILLED
+    model, few = MODELS[days["model"].iloc[0]], days["variant"].nunique() <= MOST_FILLED
     days = days.assign(name=days["variant"], x=time_axis(days))
 
     def banded(
-        title: str, column: str, shown: pd.DataFrame, texts: list[str], y_format: str, rule: float | None
+        title: str, column: str, rows: pd.DataFrame, texts: list[str], y_format: str, rule: float | None
     ) -> Figure:
-        points = shown.assign(y=shown[column], text=texts)
+        points = rows.assign(y=rows[column], text=texts)
         if few:
-            points = points.assign(lower=shown[f"{column}_lower"], upper=shown[f"{column}_upper"])
+            points = points.assign(lower=rows[f"{column}_lower"], upper=rows[f"{column}_upper"])
         # The first days are so uncertain that they would set the scale, so the later ones do.
-        later = shown[shown["day"] >= shown["day"].quantile(0.2)]
+        later = rows[rows["day"] >= rows["day"].quantile(0.2)]
         low, high = later[f"{column}_lower"].min(), later[f"{column}_upper"].max()
         low, high = (low, high) if rule is None else (min(low, rule), max(high, rule))
         limits = (low - (high - low) / 8, high + (high - low) / 8) if high > low else None
         return lines(points, colours, "Day", title, y_format=y_format, rule=rule, limits=limits)
 
-    values = [wording.amount(row.estimate, model, row.estimate_variance**0.5) for row in days.itertuples()]
-    figures = {"Estimate": banded("Estimate", "estimate", days, values, "%" if model == "conversion" else ",f", None)}
+    values = [model.format(row.estimate, row.estimate_variance**0.5) for row in days.itertuples()]
+    figures = {"Estimate": banded("Estimate", "estimate", days, values, model.axis_format, None)}
     if len(lifts := days[days["lift"].notna() & ~days["few_in_control"]]):
         texts = [
             f"{wording.lift(row.lift)} ({wording.span(row.lift_lower, row.lift_upper)})" for row in lifts.itertuples()
@@ -106,7 +107,7 @@ def by_segment(one: Results, segments: pd.DataFrame, metric: str) -> Figure | No
     parts = parts[parts["lift"].notna() & ~parts["few_in_control"]]
     if parts.empty:
         return None
-    whole = of_metric(one.variants, metric).dropna(subset="lift").assign(segment="Everyone", stands_out=False)
+    whole = shown(of_metric(one.variants, metric)).dropna(subset="lift").assign(segment="Everyone", stands_out=False)
     parts = parts.iloc[np.argsort(-parts.groupby("segment")["sample_size"].transform("sum").to_numpy(), kind="stable")]
     rows = pd.concat([whole.drop(columns="realistic_lift"), parts], ignore_index=True).head(MOST_ROWS)
     labels = rows["segment"] + (" · " + rows["variant"] if rows["variant"].nunique() > 1 else "")

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, ParamSpec
 import altair as alt
 import pandas as pd
 
+from ...domain.verdict import Verdict
 from ...wording import clipped
 
 GREY = "#8a93a1"
@@ -20,8 +21,15 @@ GREY = "#8a93a1"
 PALETTE = ["#1f7fd1", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8f6bd9"]
 PALETTE += ["#999933", "#44aa99", "#cc6677", "#aa4499", "#a6761d", "#6a8ec9"]
 BLUE, ORANGE, GREEN = PALETTE[:3]
-VERDICT_COLOURS = {"ship": GREEN, "check_data": ORANGE, "keep_control": "#d5433a", "no_difference": "#8f6bd9"}
-VERDICT_COLOURS |= {"keep_running": BLUE, "too_early": GREY, "inconclusive": GREY}
+VERDICT_COLOURS: dict[str, str] = {
+    Verdict.SHIP: GREEN,
+    Verdict.CHECK_DATA: ORANGE,
+    Verdict.KEEP_CONTROL: "#d5433a",
+    Verdict.NO_DIFFERENCE: "#8f6bd9",
+    Verdict.KEEP_RUNNING: BLUE,
+    Verdict.TOO_EARLY: GREY,
+    Verdict.INCONCLUSIVE: GREY,
+}
 # The whole width. `width` itself shrinks to fit the labels, so labels that followed it would never settle.
 ROOM = {"name": "room", "expr": "width", "react": False}
 # In letters. Vega would cut off the end of a name, which is often what tells it apart.

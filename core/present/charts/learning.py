@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ... import wording
-from ...analysis.portfolio.insights import LearnedPrior
+from ...analysis.portfolio.learned_prior import LearnedPrior
 from ...inference.families import Beta
 from .densities import curve
 from .figure import BLUE, GREY, Figure, design, row_axis, source, ticks_every
@@ -25,12 +25,12 @@ def prior_fit(learned: LearnedPrior) -> Figure:
     bins = pd.DataFrame({"x": edges[:-1], "end": edges[1:], "y": heights})
     fit = pd.DataFrame({"x": x, "y": np.minimum(y, 3 * heights.max())})
     told = f"The fitted prior, drawn over a histogram of {len(raw):,} past rates."
-    return Figure(_fit_design(isinstance(learned.posterior, Beta)), {"bins": bins, "fit": fit}, told)
+    return Figure(_fit_design(learned.model.axis_format), {"bins": bins, "fit": fit}, told)
 
 
 @design
-def _fit_design(percent: bool) -> alt.TopLevelMixin:
-    x = alt.X("x:Q", title="Past rate", scale=alt.Scale(zero=False), axis=_rate_axis(percent))
+def _fit_design(axis_format: str) -> alt.TopLevelMixin:
+    x = alt.X("x:Q", title="Past rate", scale=alt.Scale(zero=False), axis=_rate_axis(axis_format))
     y = alt.Y("y:Q", axis=None)
     return alt.layer(
         source("bins").mark_rect(color=GREY, opacity=0.4, xOffset=1).encode(x, y, x2="end:Q", y2=alt.datum(0)),
@@ -41,26 +41,23 @@ def _fit_design(percent: bool) -> alt.TopLevelMixin:
 
 def shrinkage(learned: LearnedPrior, past: pd.DataFrame) -> Figure:
     """Each past result's raw rate against its estimate under the prior."""
-    model = "conversion" if isinstance(learned.posterior, Beta) else "rate"
     points = past.iloc[:: -(-len(past) // MOST_POINTS)].reset_index(drop=True)
     points = points.assign(
         name=points["name"].map(wording.clipped),
         size=points["trials"].map(wording.count),
-        **{f"{name}_text": [wording.amount(value, model) for value in points[name]] for name in ("raw", "shrunken")},
+        **{f"{name}_text": points[name].map(learned.model.format) for name in ("raw", "shrunken")},
     )
     ends = points["raw"].agg(["min", "max"]).to_numpy()
     guides = pd.DataFrame({"raw": ends, "shrunken": ends, "typical": float(learned.posterior.mean)})
     told = "Raw rates against their estimates under the prior. Small samples are pulled towards the typical rate."
-    return Figure(_shrinkage_design(model == "conversion"), {"points": points, "guides": guides}, told)
+    return Figure(_shrinkage_design(learned.model.axis_format), {"points": points, "guides": guides}, told)
 
 
 @design
-def _shrinkage_design(percent: bool) -> alt.TopLevelMixin:
+def _shrinkage_design(axis_format: str) -> alt.TopLevelMixin:
     free = alt.Scale(zero=False)
-    x = alt.X("raw:Q", title="Raw rate", scale=free, axis=_rate_axis(percent))
-    y = alt.Y(
-        "shrunken:Q", title="With the prior", scale=free, axis=alt.Axis(format="%" if percent else ",f", tickCount=5)
-    )
+    x = alt.X("raw:Q", title="Raw rate", scale=free, axis=_rate_axis(axis_format))
+    y = alt.Y("shrunken:Q", title="With the prior", scale=free, axis=alt.Axis(format=axis_format, tickCount=5))
     tips = {"name": "Name", "size": "Trials", "raw_text": "Raw", "shrunken_text": "With the prior"}
     guides = source("guides").mark_line(color=GREY, strokeDash=[3, 3], strokeWidth=1.5)
     return alt.layer(
@@ -73,8 +70,8 @@ def _shrinkage_design(percent: bool) -> alt.TopLevelMixin:
     )
 
 
-def _rate_axis(percent: bool) -> alt.Axis:
-    return alt.Axis(format="%" if percent else ",f", tickCount=ticks_every(90), grid=False)
+def _rate_axis(axis_format: str) -> alt.Axis:
+    return alt.Axis(format=axis_format, tickCount=ticks_every(90), grid=False)
 
 
 def beta_shapes() -> Figure:

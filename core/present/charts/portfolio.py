@@ -2,7 +2,9 @@
 
 import pandas as pd
 
+from ...domain.metric import Goal
 from ..labels import LABELS
+from ..shown import shown
 from .figure import VERDICT_COLOURS, Figure
 from .intervals import intervals
 
@@ -11,11 +13,7 @@ MOST = 30
 
 def plotted(experiments: pd.DataFrame) -> pd.DataFrame:
     """The first rows that have a lift to draw."""
-    return experiments[
-        experiments["lift"].notna()
-        & ~experiments["few_in_control"].astype(bool)
-        & experiments["verdict"].ne("too_early")
-    ].head(MOST)
+    return shown(experiments).dropna(subset="lift").head(MOST)
 
 
 def lifts(experiments: pd.DataFrame) -> Figure | None:
@@ -23,5 +21,5 @@ def lifts(experiments: pd.DataFrame) -> Figure | None:
     if rows.empty:
         return None
     colours = {LABELS[code]: colour for code, colour in VERDICT_COLOURS.items()}
-    names = rows["experiment"].mask(rows["goal"] == "lower", rows["experiment"] + " (↓ good)")
+    names = rows["experiment"].mask(rows["goal"] == Goal.LOWER, rows["experiment"] + " (↓ good)")
     return intervals(rows, names, rows["verdict"].map(LABELS), colours, "experiment")

@@ -59,7 +59,7 @@ def _detail(one: Results, it: Any, in_full: bool) -> dict[str, Any]:
         "verdict": LABELS[it.verdict],
         "call": call(it.verdict, it.winner, it.control),
         "reason": why(it),
-        "notes": assumptions(it) + [f"{CHECKS[c.code][0]}: {c.message} {c.fix}" for c in one.checks.itertuples()],
+        "notes": assumptions(it) + [f"{CHECKS[c.code].title}: {c.message} {c.fix}" for c in one.checks.itertuples()],
         "curves": _picture(experiment.posterior_curves(one, it.metric, height=230 if in_full else 130), 900),
         "variants": tables.variants(one, it.metric),
         "scorecard": tables.scorecard(one) if one.variants["metric"].nunique() > 1 else None,

@@ -8,6 +8,9 @@ import pandas as pd
 
 from ... import wording
 from ...analysis.results import Results
+from ...domain.metric import Goal
+from ...domain.verdict import Verdict
+from ...models import MODELS
 from ...reading import neutralise
 from .. import tables
 
@@ -16,6 +19,7 @@ CONTROL_CODES = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # What chat tools turn into links, mentions, emoji or emphasis. An invisible joiner after each keeps it text.
 CHAT_MARKUP = re.compile(r"[@<\[\]*_~`#]|:(?=\S)|\.(?=[A-Za-z])")
 MOST_IN_CHAT = 10
+DUE = [Verdict.SHIP, Verdict.CHECK_DATA, Verdict.KEEP_CONTROL, Verdict.NO_DIFFERENCE]
 
 
 def table_of(results: Results, name: str) -> pd.DataFrame:
@@ -43,7 +47,7 @@ def to_table(results: Results, table: str | None = None) -> bytes:
     ordered = tables.decisions_first(results.experiments)
     parts = [tables.headline(ordered), *provenance(replace(results, source=""))]
     if table:
-        parts.append(_aligned(table_of(results, table).map(_cell, na_action="ignore").fillna("")))
+        parts.append(_aligned(table_of(results, table).astype(object).map(_cell)))
     elif len(ordered) > 5:
         parts.append(_aligned(tables.portfolio(ordered)))
     else:
@@ -62,19 +66,19 @@ def to_chat(results: Results) -> str:
         notes = results.checks.loc[~results.checks["blocks"], "message"]
         lines = [f"{wording.clipped(ordered['experiment'].iloc[0])}: {ordered['reason'].iloc[0]}", *("Note: " + notes)]
     else:
-        due = ordered[ordered["verdict"].isin(["ship", "check_data", "keep_control", "no_difference"])]
+        due = ordered[ordered["verdict"].isin(DUE)]
         lines = [tables.headline(ordered)]
         lines += [f"• {wording.clipped(it.experiment)}: {it.reason}" for it in due.head(MOST_IN_CHAT).itertuples()]
-        lines += [f"…and {len(due) - MOST_IN_CHAT:,} more."] * (len(due) > MOST_IN_CHAT)
+        if len(due) > MOST_IN_CHAT:
+            lines.append(f"…and {len(due) - MOST_IN_CHAT:,} more.")
     return "\n".join(CHAT_MARKUP.sub("\\g<0>\u2060", printable(line)) for line in [*lines, *provenance(results)])
 
 
 def provenance(results: Results) -> list[str]:
     """What a reader of a report must know of its data and settings."""
-    phrases = results.settings.described()
-    lines = [f"Data: {results.source}."] * bool(results.source) + [f"Settings changed: {'; '.join(phrases)}."] * bool(
-        phrases
-    )
+    lines = [f"Data: {results.source}."] if results.source else []
+    if phrases := results.settings.described():
+        lines.append(f"Settings changed: {'; '.join(phrases)}.")
     return list(map(printable, lines))
 
 
@@ -84,7 +88,7 @@ def assumptions(it: pd.Series) -> list[str]:
         f"No control was named, so {wording.quoted(it.control)} is assumed.": it.control_assumed,
         f"No primary metric was marked, so {wording.quoted(it.metric)} decides.": it.metric_assumed,
         f"{it.goal.title()} is taken to be better.": it.goal_assumed
-        and (it.goal == "lower" or it.model != "conversion"),
+        and (it.goal == Goal.LOWER or not MODELS[it.model].is_proportion),
     }
     return [sentence for sentence, applies in sentences.items() if applies]
 
@@ -95,6 +99,8 @@ def printable(text: str) -> str:
 
 
 def _cell(value: object) -> str:
+    if pd.isna(value):
+        return ""
     return f"{value:.5g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
 
 

@@ -1,96 +1,123 @@
 """A formatted Excel workbook. Numbers stay numbers, and every text is written as text."""
 
 import io
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import xlsxwriter
 
 from ...analysis.results import Results
+from ...models import MODELS
+from ...wording import short_of_the_bar
 from .. import tables
 from ..charts.figure import VERDICT_COLOURS
 from ..labels import LABELS
+from ..shown import effects, shown
 from .text import provenance
 
 CHANCE = '[>0.999]">99.9%";[<0.001]"<0.1%";0.0%'
 LIFT = "+0.0%;-0.0%;0.0%"
-# column: (heading, width, number format). A value in the metric's own units is a percentage for conversions.
+OWN_UNITS = "own"  # in place of a number format: that of the row's model
+FIRST_ROW = 2  # under the introduction and the headings
+
+
+class Column(NamedTuple):
+    heading: str
+    width: int
+    numbers: str = ""
+
+
 COLUMNS = {
-    "experiment": ("Experiment", 34, ""),
-    "verdict": ("Verdict", 14, ""),
-    "reason": ("Why", 80, ""),
-    "metric": ("Metric", 18, ""),
-    "role": ("Role", 11, ""),
-    "variant": ("Variant", 20, ""),
-    "is_control": ("Control", 9, ""),
-    "leader": ("Leader", 20, ""),
-    "sample_size": ("Sample size", 13, "#,##0"),
-    "observed": ("Observed", 11, "own"),
-    "estimate": ("Estimate", 11, "own"),
-    "estimate_lower": ("Estimate from", 14, "own"),
-    "estimate_upper": ("Estimate to", 13, "own"),
-    "p_best": ("Chance best", 13, CHANCE),
-    "p_beat_control": ("Beats control", 14, CHANCE),
-    "lift": ("Lift", 10, LIFT),
-    "lift_lower": ("Lift from", 10, LIFT),
-    "lift_upper": ("Lift to", 10, LIFT),
-    "realistic_lift": ("Expect", 10, LIFT),
-    "expected_loss": ("Expected loss", 14, "own"),
-    "flags": ("Health", 24, ""),
-    "owner": ("Owner", 16, ""),
-    "message": ("Finding", 80, ""),
-    "file": ("File", 24, ""),
-    "line": ("Line", 8, "0"),
-    "column": ("Column", 16, ""),
-    "problem": ("Problem", 70, ""),
-    "fix": ("What to do", 70, ""),
+    "experiment": Column("Experiment", 34),
+    "verdict": Column("Verdict", 14),
+    "reason": Column("Why", 80),
+    "metric": Column("Metric", 18),
+    "role": Column("Role", 11),
+    "variant": Column("Variant", 20),
+    "is_control": Column("Control", 9),
+    "leader": Column("Leader", 20),
+    "sample_size": Column("Sample size", 13, "#,##0"),
+    "observed": Column("Observed", 11, OWN_UNITS),
+    "estimate": Column("Estimate", 11, OWN_UNITS),
+    "estimate_lower": Column("Estimate from", 14, OWN_UNITS),
+    "estimate_upper": Column("Estimate to", 13, OWN_UNITS),
+    "p_best": Column("Chance best", 13, CHANCE),
+    "p_beat_control": Column("Beats control", 14, CHANCE),
+    "lift": Column("Lift", 10, LIFT),
+    "lift_lower": Column("Lift from", 10, LIFT),
+    "lift_upper": Column("Lift to", 10, LIFT),
+    "realistic_lift": Column("Expect", 10, LIFT),
+    "expected_loss": Column("Expected loss", 14, OWN_UNITS),
+    "flags": Column("Health", 24),
+    "owner": Column("Owner", 16),
+    "message": Column("Finding", 80),
+    "file": Column("File", 24),
+    "line": Column("Line", 8, "0"),
+    "column": Column("Column", 16),
+    "problem": Column("Problem", 70),
+    "fix": Column("What to do", 70),
 }
 
 
 def to_xlsx(results: Results) -> bytes:
+    experiments = _as_on_screen(tables.decisions_first(results.experiments))
+    sheets = {
+        "Experiments": experiments.assign(flags=experiments["flags"].map(tables.health)),
+        "Variants": _as_on_screen(results.variants).drop(columns=["verdict", "flags"]),
+        "Health": results.checks,
+        "Problems": results.problems,
+    }
+    intro = " ".join([tables.headline(results.experiments), *provenance(results)])
     output = io.BytesIO()
     options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
     with xlsxwriter.Workbook(output, options) as book:
-        intro = " ".join([tables.headline(results.experiments), *provenance(results)])
-        sheets = {
-            "Experiments": tables.decisions_first(results.experiments),
-            "Variants": results.variants.drop(columns=["verdict", "flags"]),
-            "Health": results.checks,
-            "Problems": results.problems,
-        }
         for title, table in sheets.items():
             if len(table):
                 _sheet(book, title, intro, table)
     return output.getvalue()
 
 
+def _as_on_screen(table: pd.DataFrame) -> pd.DataFrame:
+    """Where a difference stands in for a lift, it is written as the screen writes it."""
+    rows = shown(table)
+    lift = rows["lift"].astype(object)
+    in_points = rows["difference"].notna()
+    lift[in_points] = effects(rows[in_points])
+    chances = {name: rows[name].map(short_of_the_bar) for name in ("p_best", "p_beat_control")}
+    return rows.assign(lift=lift, **chances)
+
+
 def _sheet(book: xlsxwriter.Workbook, title: str, intro: str, table: pd.DataFrame) -> None:
     sheet, names = book.add_worksheet(title), [name for name in COLUMNS if name in table]
     header = book.add_format({"bold": True, "font_color": "white", "bg_color": "#1c2330"})
-    percent = book.add_format({"num_format": "0.000%", "valign": "top"})
-    verdicts = {
-        code: book.add_format({"bold": True, "valign": "top", "font_color": shade})
-        for code, shade in VERDICT_COLOURS.items()
-    }
-    conversion = (table["model"] == "conversion").to_numpy() if "model" in table else np.zeros(len(table), bool)
     sheet.write_string(0, 0, intro, book.add_format({"bold": True, "font_size": 13}))
-    for column, name in enumerate(names):
-        heading, width, numbers = COLUMNS[name]
-        style = book.add_format(
-            {"valign": "top", "text_wrap": width > 60, "num_format": "#,##0.000##" if numbers == "own" else numbers}
-        )
-        sheet.set_column(column, column, width + 2)
-        sheet.write_string(1, column, heading, header)
-        values = table[name].map(tables.health) if name == "flags" else table[name]
+    for position, name in enumerate(names):
+        sheet.set_column(position, position, COLUMNS[name].width + 2)
+        sheet.write_string(1, position, COLUMNS[name].heading, header)
+        values = table[name].map(LABELS) if name == "verdict" else table[name]
+        styles = _styles(book, table, name)
         for row, value in zip(np.flatnonzero(values.notna()).tolist(), values.dropna().tolist(), strict=True):
-            if name == "verdict":
-                sheet.write_string(row + 2, column, LABELS[value], verdicts[value])
-            elif isinstance(value, str):
-                sheet.write_string(row + 2, column, value, style)  # `write` would make {=…} a formula
-            else:
-                sheet.write(row + 2, column, value, percent if numbers == "own" and conversion[row] else style)
-    sheet.freeze_panes(2, 1)
+            write = sheet.write_string if isinstance(value, str) else sheet.write  # `write` would make {=…} a formula
+            write(FIRST_ROW + row, position, value, styles[row])
+    sheet.freeze_panes(FIRST_ROW, 1)
     sheet.autofilter(1, 0, len(table) + 1, len(names) - 1)
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
     sheet.repeat_rows(1)
+
+
+def _styles(book: xlsxwriter.Workbook, table: pd.DataFrame, name: str) -> list[Any]:
+    """One for each row of a column."""
+    column = COLUMNS[name]
+
+    def style(**look: Any) -> Any:
+        return book.add_format({"valign": "top", "text_wrap": column.width > 60, **look})
+
+    if name == "verdict":
+        by_verdict = {verdict: style(bold=True, font_color=colour) for verdict, colour in VERDICT_COLOURS.items()}
+        return [by_verdict[verdict] for verdict in table["verdict"].tolist()]
+    if column.numbers == OWN_UNITS:
+        by_model = {code: style(num_format=model.cell_format) for code, model in MODELS.items()}
+        return [by_model[code] for code in table["model"].tolist()]
+    return [style(num_format=column.numbers)] * len(table)

@@ -1,0 +1,64 @@
+"""How many more days a running experiment is likely to need at its current traffic, and what each of them costs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from ...batch import Batch, Each
+from ...domain.settings import Settings
+from ...domain.verdict import Verdict
+from ...inference.groups import Array
+from ..measurement import Measurement
+from .judge import Decision
+
+HORIZON = 365
+DAYS = np.unique(np.geomspace(1, HORIZON, 48).round())[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast(Batch):
+    """One row an experiment. Days are infinite beyond the horizon."""
+
+    days_left_low: Each[float] = np.nan  # by which a decision has one chance in four
+    days_left_high: Each[float] = np.nan  # and three in four
+    daily_cost: Each[float] = np.nan  # of showing variants that are not the best, in the units of the metric's total
+
+
+def forecast(measured: Measurement, decision: Decision, settings: Settings) -> Forecast:
+    arms, calendar, challenger = measured.arms, measured.strata.calendar, decision.challenger
+    found = Forecast.blank(len(decision))
+    running = ~np.isnan(calendar.days[challenger]) & ~measured.experiments.ended
+
+    lost = arms.by_metric.sum(np.nan_to_num(calendar.pace * measured.comparison.ranking.expected_loss))
+    per_unit_of_size = arms.ask_model(lambda model: model.direction > 0)[challenger]
+    found.daily_cost[:] = np.where(running & per_unit_of_size, lost[arms.metric.id[challenger]], np.nan)
+
+    compared = ~np.isnan(measured.comparison.effect.p_beat_control[challenger])
+    undecided = running & compared & (decision.verdict == Verdict.KEEP_RUNNING)
+    chance = _chance_of_a_decision(measured, challenger[undecided], settings)
+    found.days_left_low[undecided] = np.where(chance >= 0.25, DAYS, np.inf).min(axis=0)
+    found.days_left_high[undecided] = np.where(chance >= 0.75, DAYS, np.inf).min(axis=0)
+    return found
+
+
+def _chance_of_a_decision(measured: Measurement, rows: Array, settings: Settings) -> Array:
+    """For each of `DAYS` and each of these arms: the predictive probability of a call.
+
+    The log gain is taken as normal. With g times today's data its standard error is 1/√g of today's, and its estimate
+    is drawn from today's posterior predictive, whose sd is √(1 − 1/g) of today's standard error. It is decided if it
+    would then be clearly better, clearly worse, or unlikely to be worth having.
+    """
+    effect, calendar = measured.comparison.effect[rows], measured.strata.calendar[rows]
+    give_up_score = special.ndtri(1 - settings.futility)
+    with np.errstate(all="ignore"):
+        low, high = np.log1p(np.maximum([effect.gain_low, effect.gain_high], -0.99))
+        worthwhile = np.log1p(settings.min_lift) / ((high - low) / (2 * give_up_score))
+        growth = 1 + DAYS * np.maximum(calendar.pace, 0) / measured.totals.size[rows]
+        error, predictive_sd = 1 / np.sqrt(growth), np.sqrt(1 - 1 / growth)
+        win = special.ndtri(measured.significance.bar[rows]) * error
+        stop = np.minimum(np.fmax(-win, worthwhile - give_up_score * error), win)
+        chance = special.ndtr((effect.score - win) / predictive_sd) + special.ndtr(
+            (stop - effect.score) / predictive_sd
+        )
+    return np.where(calendar.days + DAYS < settings.min_days, 0, chance)

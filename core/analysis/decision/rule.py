@@ -1,0 +1,50 @@
+"""The decision rule. The analysis and the planner both call `decide`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...batch import choose
+from ...domain.settings import Settings
+from ...domain.verdict import Verdict
+from ...inference.groups import Array, Groups
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the rule needs to know of each variant, on the primary metric. Control is not among them."""
+
+    better: Array  # at the bar
+    worse: Array
+    rank: Array  # highest for the leading variant
+    gain_low: Array
+    gain_high: Array
+    fails_guardrail: Array | np.bool = np.False_
+    harms_guardrail: Array | np.bool = np.False_
+
+
+def decide(seen: Evidence, groups: Groups, settings: Settings, *, early: Array, waiting: Array) -> tuple[Array, Array]:
+    """Each running, healthy experiment's verdict, and the row of its winner or else its leading variant.
+
+    Args:
+        seen: One row a variant.
+        groups: Each experiment's variants.
+        settings: For the smallest lift worth having.
+        early: Which experiments have too little data.
+        waiting: Which have not yet run their minimum days.
+    """
+    ships = seen.better & ~seen.fails_guardrail
+    vetoed = seen.harms_guardrail | (seen.better & seen.fails_guardrail)
+    futile = seen.gain_high < settings.min_lift
+    any_ships = groups.any(ships)
+    chosen = groups.argmax(np.where(ships | ~any_ships[groups.of], seen.rank, np.nan))
+    harmless = (seen.gain_low > -settings.min_lift) & ~vetoed
+    cases = [
+        (early, Verdict.TOO_EARLY),
+        (waiting & groups.all(seen.worse | seen.harms_guardrail), Verdict.KEEP_CONTROL),
+        (waiting, Verdict.KEEP_RUNNING),
+        (any_ships, Verdict.SHIP),
+        (groups.all(futile) & harmless[chosen], Verdict.NO_DIFFERENCE),
+        (groups.all(seen.worse | vetoed | futile), Verdict.KEEP_CONTROL),
+    ]
+    return choose(cases, Verdict.KEEP_RUNNING), chosen

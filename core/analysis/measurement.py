@@ -1,0 +1,42 @@
+"""Everything that the data shows, before any judgement."""
+
+from dataclasses import dataclass
+
+from ..domain.design import Arm, Design
+from ..domain.experiment import Experiment
+from ..domain.settings import Settings
+from ..models import Sums
+from .comparison import Comparison, compare
+from .dispersion import Dispersion, settle_dispersion
+from .observations import Observation, totals
+from .significance import Significance, assess
+from .strata import Strata, study_strata
+from .traffic import Traffic, check_traffic
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    """The result of each step. From `arms` to `significance`, all have one row an arm."""
+
+    experiments: Experiment
+    observations: Observation
+    arms: Arm
+    totals: Sums
+    strata: Strata
+    dispersion: Dispersion
+    comparison: Comparison
+    significance: Significance
+    traffic: Traffic
+
+
+def measure(design: Design, observations: Observation, settings: Settings) -> Measurement:
+    arms = design.arms
+    sums = totals(observations, arms)
+    strata = study_strata(arms, observations, sums, settings)
+    dispersion = settle_dispersion(arms, sums, strata.noise)
+    comparison = compare(arms, sums, dispersion, settings)
+    significance = assess(arms, sums, dispersion, strata.noise, comparison, settings)
+    traffic = check_traffic(arms, sums, strata.split, settings)
+    return Measurement(
+        design.experiments, observations, arms, sums, strata, dispersion, comparison, significance, traffic
+    )

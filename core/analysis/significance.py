@@ -1,0 +1,106 @@
+"""Whether each metric has enough data, and whether each variant is better or worse than control at the bar."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from ..batch import Batch, Each, choose
+from ..domain.design import Arm
+from ..domain.settings import Settings
+from ..inference.groups import Array
+from ..models import Sums
+from .comparison import Comparison
+from .dispersion import Dispersion
+from .strata.noise import DailyNoise
+
+
+class Shortfall(Enum):
+    """What a metric lacks before it can be judged."""
+
+    NOTHING = auto()
+    SD = auto()
+    VISITORS = auto()
+    EVENTS = auto()
+    BUYERS = auto()
+    POSTERIOR = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Significance(Batch):
+    shortfall: Each[Shortfall]
+    bar: Each[float]
+    better: Each[bool]
+    worse: Each[bool]
+
+    @cached_property
+    def enough_data(self) -> Each[bool]:
+        return self.shortfall == Shortfall.NOTHING
+
+
+def bar_for(variants: Array | int, settings: Settings) -> Array:
+    """The chance of beating control that a call needs: Bonferroni's correction over the variants besides control."""
+    return 1 - (1 - settings.bar) / np.maximum(variants - 1, 1)
+
+
+def assess(
+    arms: Arm, totals: Sums, dispersion: Dispersion, noise: DailyNoise, comparison: Comparison, settings: Settings
+) -> Significance:
+    metrics, effect = arms.by_metric, comparison.effect
+    bar = bar_for(metrics.sum(totals.size > 0), settings)
+    caution = noise.caution * _pooling_penalty(arms, totals, dispersion)
+    firm = (caution <= 1) | (np.abs(effect.score) >= special.ndtri(bar)[metrics.of] * np.sqrt(caution))
+    # A flat prior alone can favour a tiny arm, so the counts must point the same way.
+    merit = totals.rate * arms.ask_model(lambda model: model.direction) * arms.metric.sign
+    bar = bar[metrics.of]
+    return Significance(
+        shortfall=_shortfall(arms, totals, dispersion, noise, comparison, settings)[metrics.of],
+        bar=bar,
+        better=firm & (effect.p_beat_control >= bar) & (merit > merit[arms.control]),
+        worse=firm & (effect.p_beat_control <= 1 - bar) & (merit < merit[arms.control]),
+    )
+
+
+def _pooling_penalty(arms: Arm, totals: Sums, dispersion: Dispersion) -> Array:
+    """How many times larger a difference of means' variance is with the two arms' variances swapped.
+
+    A small arm with few large orders has a low sd just when it has a low mean, so a call must hold with the other's.
+    """
+    size, variance, control = totals.size, dispersion.value, arms.control
+    with np.errstate(all="ignore"):
+        own = variance / size + variance[control] / size[control]
+        swapped = variance / size[control] + variance[control] / size
+        return np.where(arms.ask_model(lambda model: model.counts_events), 1, np.fmax(swapped / own, 1))
+
+
+def _shortfall(
+    arms: Arm, totals: Sums, dispersion: Dispersion, noise: DailyNoise, comparison: Comparison, settings: Settings
+) -> Array:
+    """One value a metric."""
+    metrics, live = arms.by_metric, totals.size > 0
+    events = metrics.sum(np.where(arms.ask_model(lambda model: model.counts_events), totals.total, np.inf))
+    fewest_visitors = metrics.min(np.where(live | arms.variant.is_control, totals.visitors, np.nan))
+    # A few large orders make a mean look surer than it is. Values that can be negative are not of that kind.
+    few_buyers = metrics.any(live & ~(_buyers(arms, totals, dispersion, noise) >= settings.min_buyers))
+    unranked = metrics.any(live & np.isnan(comparison.ranking.p_best))
+    return choose(
+        [
+            (metrics.any((totals.size > 1) & np.isnan(dispersion.value)), Shortfall.SD),
+            (fewest_visitors < settings.min_visitors, Shortfall.VISITORS),
+            (events < settings.min_events, Shortfall.EVENTS),
+            (few_buyers & ~metrics.any(comparison.observed < 0), Shortfall.BUYERS),
+            (unranked | metrics.all(np.isnan(comparison.effect.p_beat_control)), Shortfall.POSTERIOR),
+        ],
+        Shortfall.NOTHING,
+    )
+
+
+def _buyers(arms: Arm, totals: Sums, dispersion: Dispersion, noise: DailyNoise) -> Array:
+    """A variance taken from a few days may be far too low, so this allows for the highest that is plausible."""
+    buyers = arms.ask_model(lambda model, sums, value: model.effective_buyers(sums, value), totals, dispersion.value)
+    from_days, allowance = ~np.isnan(noise.dispersion), np.ones(len(arms))
+    degrees = noise.degrees_of_freedom[from_days]
+    allowance[from_days] = special.chdtri(degrees, 0.99) / degrees
+    return buyers * allowance

@@ -1,0 +1,49 @@
+"""How much more the daily gaps to control vary than the model allows: Pearson's χ² over its degrees of freedom."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from ...batch import Batch, Each
+from ...domain.settings import Settings
+from ...inference.groups import Array
+from .calendar import WEEK
+from .contrasts import Contrasts
+from .drift import Drift
+
+
+@dataclass(frozen=True, eq=False)
+class DailyNoise(Batch):
+    inflation: Each[float] = 1.0  # what the dispersion is multiplied by
+    caution: Each[float] = 1.0  # a further factor that a call must survive, though it changes no number
+    dispersion: Each[float] = np.nan  # all of φ, for a metric that came without an sd
+    degrees_of_freedom: Each[float] = np.nan
+
+
+def measure_noise(contrasts: Contrasts, drift: Drift, settings: Settings) -> DailyNoise:
+    grid, metrics = contrasts.grid, contrasts.grid.arms.by_metric
+    excess = grid.per_metric(drift.unexplained) / grid.per_metric(contrasts.degrees_of_freedom)
+    degrees = _effective_degrees(contrasts)
+    has_week = (metrics.max(contrasts.degrees_of_freedom) >= WEEK - 1)[metrics.of]
+    no_sd = np.isnan(contrasts.dispersion)
+
+    testable = has_week & ~no_sd & ~contrasts.from_steps
+    p = np.where(testable, special.chdtrc(degrees, excess * degrees), 1)
+    proven = p < settings.spread_p
+    suspected = grid.model.often_overdispersed & ~(grid.totals.squares > 0) & (p < settings.spread_doubt_p)
+    t_penalty = (special.stdtrit(degrees, settings.bar) / special.ndtri(settings.bar)) ** 2
+    return DailyNoise(
+        inflation=np.where(proven, excess, 1),
+        caution=np.select([proven, suspected], [t_penalty, excess * t_penalty], 1),
+        dispersion=np.where(no_sd & has_week, excess, np.nan),
+        degrees_of_freedom=degrees,
+    )
+
+
+def _effective_degrees(contrasts: Contrasts) -> Array:
+    """Satterthwaite's: k comparisons that share a control, with correlation ρ, count for k / (1 + (k − 1)ρ²)."""
+    grid, comparisons = contrasts.grid, contrasts.comparisons
+    correlation = 1 - grid.series.sum(contrasts.variant_variance) / grid.series.sum(contrasts.residual_variance)
+    mean_square = grid.per_metric(np.nan_to_num(correlation) ** 2) / comparisons
+    return grid.per_metric(contrasts.degrees_of_freedom) / (1 + (comparisons - 1) * mean_square)

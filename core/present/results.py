@@ -1,0 +1,148 @@
+"""An analysis as the tables that docs/library.md describes."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ..analysis.health import CHECKS
+from ..analysis.results import Results
+from ..analysis.run import Analysis
+from ..batch import NONE
+from ..domain.counts import PROBLEM_COLUMNS, conform
+from ..domain.settings import Settings
+from ..domain.verdict import Flag, Verdict
+from ..inference.groups import Array
+from .reasons import joined, reasons
+
+REALISTIC = ["realistic_lift", "realistic_lower", "realistic_upper", "p_no_better"]
+EFFECT = ["lift", "lift_lower", "lift_upper", "difference"]
+VARIANT_COLUMNS = [
+    *("experiment", "metric", "variant", "is_control", "sample_size", "observed"),
+    *("estimate", "estimate_lower", "estimate_upper", "estimate_variance", "p_best", "p_beat_control"),
+    *("expected_loss", *EFFECT, *REALISTIC, "model", "goal", "role", "verdict", "winner", "flags"),
+    *("total", "few_in_control", "too_little"),
+]
+OF_CHALLENGER = ["p_beat_control", *EFFECT, "few_in_control", *REALISTIC]
+EXPERIMENT_COLUMNS = [
+    *("experiment", "verdict", "reason", "winner", "flags", "guardrail", "metric", "model", "goal", "control"),
+    *("leader", "p_best", "challenger", *OF_CHALLENGER, "variants", "sample_size", "days"),
+    *("days_left_low", "days_left_high", "daily_cost", "last_date", "status", "owner", "description"),
+    *("control_assumed", "metric_assumed", "goal_assumed", "too_little", "decision", "decision_note"),
+]
+CHECK_COLUMNS = ["experiment", "code", "blocks", "message", "fix"]
+
+
+def empty_results(problems: pd.DataFrame, settings: Settings) -> Results:
+    variants, experiments, checks = (
+        pd.DataFrame(columns=columns) for columns in (VARIANT_COLUMNS, EXPERIMENT_COLUMNS, CHECK_COLUMNS)
+    )
+    return Results(variants, experiments, checks, problems, settings)
+
+
+def tabulate(analysis: Analysis, problems: pd.DataFrame, settings: Settings) -> Results:
+    by_arm = _by_arm(analysis)
+    experiments = _table(_by_experiment(analysis, by_arm, settings), EXPERIMENT_COLUMNS)
+    experiment_id = analysis.measured.arms.metric.experiment_id
+    for name in ("experiment", "verdict", "winner", "flags"):
+        by_arm[name] = experiments[name].array.take(experiment_id)
+    checks = _checks(analysis)
+    return Results(
+        variants=_table(by_arm, VARIANT_COLUMNS),
+        experiments=experiments,
+        checks=checks,
+        problems=_with_missing_sds(problems, checks),
+        settings=settings,
+        analysis=analysis,
+    )
+
+
+def _by_arm(analysis: Analysis) -> dict[str, Any]:
+    measured, realistic = analysis.measured, analysis.realistic
+    arms, metrics = measured.arms, measured.arms.by_metric
+    metric = arms.metric[metrics.first]
+    return {
+        "metric": _text(metric.name).take(metrics.of),
+        "model": _text([model.name for model in metric.model]).take(metrics.of),
+        "goal": _text(metric.goal).take(metrics.of),
+        "role": _text(metric.role).take(metrics.of),
+        "variant": _text(arms.variant.name),
+        "is_control": arms.variant.is_control,
+        "sample_size": measured.totals.size,
+        "total": measured.totals.total,
+        **measured.comparison.columns(),
+        "realistic_lift": realistic.lift,
+        "realistic_lower": realistic.lower,
+        "realistic_upper": realistic.upper,
+        "p_no_better": realistic.p_no_better,
+        "too_little": ~measured.significance.enough_data,
+    }
+
+
+def _by_experiment(analysis: Analysis, by_arm: dict[str, Any], settings: Settings) -> dict[str, Any]:
+    measured, decision, findings = analysis.measured, analysis.decision, analysis.findings
+    experiments, arms, challenger = measured.experiments, measured.arms, decision.challenger
+    calendar, metric = measured.strata.calendar[challenger], arms.metric[challenger]
+    nothing = by_arm["variant"].take(np.full(len(decision), NONE), allow_fill=True)
+
+    def variant(rows: Array) -> Any:
+        return by_arm["variant"].take(rows, allow_fill=True)
+
+    return {
+        **{name: by_arm[name][challenger] for name in ("metric", "model", "goal", "too_little", *OF_CHALLENGER)},
+        "experiment": _text(experiments.name),
+        "verdict": _text(decision.verdict),
+        "reason": _text(reasons(analysis, settings)),
+        "flags": _text(joined(findings.flag, findings.experiment_id, ";", len(decision))),
+        "winner": variant(np.where(decision.verdict == Verdict.SHIP, challenger, NONE)),
+        "challenger": variant(challenger),
+        "control": variant(arms.control[challenger]),
+        "leader": variant(decision.leader),
+        "p_best": np.where(decision.leader == NONE, np.nan, by_arm["p_best"][decision.leader]),
+        "guardrail": by_arm["metric"].take(decision.guardrail, allow_fill=True, fill_value=""),
+        "variants": arms.by_metric.sizes[metric.id],
+        "sample_size": arms.by_metric.sum(measured.totals.size)[metric.id],
+        "days": calendar.days,
+        "last_date": pd.to_datetime(np.where(metric.dated, calendar.last_time, np.nan), unit="D"),
+        "days_left_low": analysis.forecast.days_left_low,
+        "days_left_high": analysis.forecast.days_left_high,
+        "daily_cost": analysis.forecast.daily_cost,
+        "status": _text(experiments.status),
+        "owner": _text(experiments.owner),
+        "description": _text(experiments.description),
+        "control_assumed": experiments.control_guessed,
+        "metric_assumed": experiments.primary_guessed,
+        "goal_assumed": metric.goal_guessed,
+        "decision": nothing,  # the workspace knows these two
+        "decision_note": nothing.copy(),
+    }
+
+
+def _checks(analysis: Analysis) -> pd.DataFrame:
+    findings = analysis.findings
+    columns = {
+        "experiment": _text(analysis.measured.experiments.name[findings.experiment_id]),
+        "code": _text(findings.flag),
+        "blocks": findings.blocks,
+        "message": _text(findings.message),
+        "fix": _text([CHECKS[flag].fix for flag in findings.flag]),
+    }
+    return pd.DataFrame(columns, pd.Index(findings.arm, name="arm"))
+
+
+def _with_missing_sds(problems: pd.DataFrame, checks: pd.DataFrame) -> pd.DataFrame:
+    """A mean without an sd is a problem in the input, though only the analysis can tell that the days are too few."""
+    missing = checks[checks["code"] == Flag.NO_SPREAD]
+    if missing.empty:
+        return problems
+    found = conform(missing.rename(columns={"message": "problem"}).assign(column="sd"), PROBLEM_COLUMNS)
+    return pd.concat([problems, found], ignore_index=True)
+
+
+def _text(values: Any) -> Any:
+    return pd.array(pa.array(values, pa.large_string()), "str")
+
+
+def _table(columns: dict[str, Any], order: list[str]) -> pd.DataFrame:
+    return pd.DataFrame({name: columns[name] for name in order}, copy=False)
