@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.reading import check, neutralise, problems, read, to_csv
-from core.reading.formats import delimited, files, regular
+from core.reading.formats import delimited, files, records
 from tests.reading.helpers import assert_sound, figures, said, typed, workbook
 
 CSV = b"variant,visitors,conversions\nA,1200,60\nB,1250,75\n"
@@ -261,24 +261,43 @@ ODD_LINES = [
 
 
 @given(
-    st.lists(st.tuples(st.integers(195, 400), st.sampled_from(ODD_LINES)), max_size=2),
+    st.lists(st.tuples(st.integers(0, 60), st.sampled_from(ODD_LINES)), max_size=4),
     st.sampled_from(["\n", "\r\n", "\r"]),
     st.booleans(),
 )
 @settings(max_examples=150)
-def test_the_fast_road_reads_the_same_cells(oddities, ending, final):
-    lines = ["id,variant,note", *(f"{n},{n % 2},v{n % 7}" for n in range(300))]
+def test_cells_and_lines_are_those_of_the_standard_library(oddities, ending, final):
+    lines = ["id,variant,note", *(f"{n},{n % 2},v{n % 7}" for n in range(60))]
     for at, line in oddities:
-        lines.insert(at, line)
-    data = (ending.join(lines) + ending * final).encode()
+        lines.insert(at, line.replace("\n", ending))
+    text = ending.join(lines) + ending * final
 
-    def cells():
-        grid = delimited.read_delimited(data)
-        rows = zip(grid.lines.tolist(), *(column.text.tolist() for column in grid.columns), strict=True)
-        return [row for row in rows if any(row[1:])]
+    expected, line = [], 1
+    reader = csv.reader(io.StringIO(text, newline=""), skipinitialspace=True)
+    for cells in reader:
+        if any(cells := [cell.strip().strip("\ufeff") for cell in cells]):
+            expected.append((line, cells))
+        line = reader.line_num + 1
 
-    expected = cells()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "LARGE", 0)
-        patch.setattr(regular, "SLAB", 300)
-        assert cells() == expected
+        patch.setattr(records, "BLOCK_BYTES", 128)
+        grid = delimited.read_delimited(text.encode("utf-8-sig"))
+    rows = [(grid.lines[at], grid.row(at)[: grid.widths[at]]) for at in range(len(grid.lines))]
+    assert [(line, cells) for line, cells in rows if any(cells)] == expected
+
+
+@pytest.mark.parametrize("rest", ['"C,1,1\n', 'C,1,"1', 'C,"1,1\n' + "D,1,1\n" * 900_000], ids=["first", "last", "far"])
+def test_an_unclosed_quote_is_found_on_its_line(rest):
+    counts = read(("t.csv", b'"A title\non two lines"\n' + CSV + rest.encode()))
+    assert counts.problems["line"].tolist() == [6]
+    assert "quotation mark" in said(counts)
+
+
+def test_thousands_of_empty_columns_are_passed_over():
+    assert figures(read(("t.csv", (CSV + b"\n").replace(b"\n", b"," * 16_381 + b"\n")))) == PAIR
+
+
+def test_an_accent_far_into_a_file_is_decoded():
+    rows = "".join(f"test {n // 2},{'AB'[n % 2]},100,5\n" for n in range(20_000))
+    text = f"experiment,variant,visitors,conversions\n{rows}Größe,A,9,1\nGröße,B,9,2\n"
+    assert read(("t.csv", text.encode())).table["experiment"].iloc[-1] == "Größe"

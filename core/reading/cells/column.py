@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,16 @@ import pyarrow as pa
 from .grouping import firsts, group
 from .text import as_index, fold, spell, trim
 
+LARGE = 2**17  # values
 
-def _array(text: pd.Index | pd.Series | pa.Array) -> pa.Array:
-    array = pa.array(text) if isinstance(text, pd.Index | pd.Series) else text
-    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+_SERIAL_NUMBERS: WeakValueDictionary[int, np.ndarray] = WeakValueDictionary()
+
+
+def serial_numbers(rows: int) -> np.ndarray:
+    """From 0 to `rows` + 1. A large file's ids, times and line numbers share one such array."""
+    numbers = _SERIAL_NUMBERS.setdefault(rows, np.arange(rows + 2, dtype=np.int32))
+    numbers.flags.writeable = False
+    return numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +33,7 @@ class Column:
     def of(cls, cells: Sequence[object] | pd.Series | np.ndarray) -> "Column":
         series = cells if isinstance(cells, pd.Series) else pd.Series(cells, dtype=object)
         if isinstance(series.dtype, pd.StringDtype):
-            return cls.encode(_array(series))
+            return cls.encode(pa.array(series))
         if series.dtype == object:
             return cls.encode(pa.array([spell(cell) for cell in series.fillna("")], pa.string()))
         codes, values = pd.factorize(series)
@@ -34,10 +41,18 @@ class Column:
         return cls(as_index(trim(text)), np.where(codes < 0, len(values), codes))
 
     @classmethod
-    def encode(cls, text: pa.Array) -> "Column":
+    def encode(cls, text: pa.Array | pa.ChunkedArray) -> "Column":
+        """Each different text is stored once."""
+        text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
         coded = text if pa.types.is_dictionary(text.type) else text.dictionary_encode(null_encoding="encode")
         codes = coded.indices.to_numpy().astype(np.min_scalar_type(-len(coded.dictionary) - 1))
         return cls(as_index(trim(coded.dictionary)), codes)
+
+    @classmethod
+    def plain(cls, chunks: Sequence[pa.Array]) -> "Column":
+        """Trimmed texts as they are, one value a row."""
+        values = as_index(pa.chunked_array(chunks, pa.large_string()))
+        return cls(values, serial_numbers(len(values))[: len(values)])
 
     @classmethod
     def repeat(cls, value: str, rows: int) -> "Column":
@@ -48,14 +63,13 @@ class Column:
         if len(parts) == 1:
             return parts[0]
         starts = np.cumsum([0, *(len(part.values) for part in parts)]).tolist()
-        values = pa.concat_arrays([_array(part.values) for part in parts])
         codes = np.concatenate([part.codes + np.int32(start) for part, start in zip(parts, starts, strict=False)])
-        return cls(as_index(values), codes)
+        return cls(as_index(_all_values(parts)), codes)
 
     @classmethod
     def merge(cls, parts: Sequence["Column"]) -> "Column":
         """As `concat`, with each value once."""
-        shared = cls.encode(pa.concat_arrays([_array(part.values) for part in parts]))
+        shared = cls.encode(_all_values(parts))
         recodings = np.split(shared.codes, np.cumsum([len(part.values) for part in parts]))
         return cls(
             shared.values, np.concatenate([new.take(part.codes) for new, part in zip(recodings, parts, strict=False)])
@@ -85,7 +99,15 @@ class Column:
 
     @property
     def text(self) -> pd.Index:
-        return self.values.take(self.codes)
+        return _take(self.values, self.codes)
+
+    def to_arrow(self) -> pa.Array | pa.ChunkedArray:
+        """The cells, without a copy of their text."""
+        values = pa.array(self.values)
+        if len(self) and (self.codes[1:] - 1 == self.codes[:-1]).all():
+            return values.slice(self.codes[0], len(self))
+        values = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+        return pa.DictionaryArray.from_arrays(self.codes, values)
 
     @property
     def blank(self) -> np.ndarray:
@@ -105,7 +127,7 @@ class Column:
     def compact(self) -> "Column":
         """The same cells, without unused values."""
         codes, used = pd.factorize(self.codes)
-        return Column(self.values.take(used), codes.astype(np.int32))
+        return Column(_take(self.values, used), codes.astype(np.int32))
 
     @cached_property
     def folded(self) -> "Column":
@@ -116,3 +138,22 @@ class Column:
     @property
     def distinct(self) -> int:
         return len(pd.unique(self.folded.codes[~self.blank]))
+
+
+def _all_values(parts: Sequence[Column]) -> pa.ChunkedArray:
+    """End to end, without a copy."""
+    chunks = (chunk for part in parts for chunk in pa.chunked_array(pa.array(part.values)).chunks)
+    return pa.chunked_array(chunks, pa.large_string())
+
+
+def _take(values: pd.Index, positions: np.ndarray) -> pd.Index:
+    """As `values.take`, which would first copy all of a large column's chunks into one."""
+    if len(values) <= max(LARGE, 2 * len(positions)):
+        return values.take(positions)
+    wanted, order = np.unique(positions, return_inverse=True)
+    parts, start = [], 0
+    for chunk in pa.chunked_array(pa.array(values)).chunks:
+        first, last = np.searchsorted(wanted, [start, start + len(chunk)])
+        parts.append(chunk.take(wanted[first:last].astype(np.int64) - start))
+        start += len(chunk)
+    return as_index(pa.concat_arrays(parts).take(order))

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from ..cells import Column, Grid
 from ..problems import MAX_CELLS, MAX_COLUMNS, MAX_FILES, MAX_ROWS, MAX_SHEET_CELLS, Refusal, limit, limit_size
+from .batches import ColumnBuilder
 
 FILLED_CELL = re.compile(rb"""[<:]c\s[^>]*?\br=["']([A-Za-z]+)(\d+)[^>]*(?<!/)>""")
 
@@ -81,22 +82,24 @@ def read_parquet(data: bytes) -> Grid:
         limit_size(sum(about.row_group(number).total_byte_size for number in range(about.num_row_groups)))
         schema = about.schema.to_arrow_schema()
         names = [each.name for each in schema if not pa.types.is_nested(each.type) and "__index_level" not in each.name]
-        parts = [[Column.of([name])] for name in names]
+        builders = [ColumnBuilder() for _ in names]
+        for builder, name in zip(builders, names, strict=True):
+            builder.add(pa.array([name]))
         for batch in parquet.ParquetFile(pa.BufferReader(data), read_dictionary=names).iter_batches(
-            250_000, columns=names
+            2**18, columns=names
         ):
-            for part, cells in zip(parts, batch.columns, strict=True):
-                part.append(_spelled(cells))
-        return _grid([Column.concat(parts.pop(0)) for _ in names], 1)
+            for builder, cells in zip(builders, batch.columns, strict=True):
+                builder.add(_spelled(cells))
+        return _grid([builder.finish() for builder in builders], 1)
 
 
-def _spelled(cells: pa.Array) -> Column:
+def _spelled(cells: pa.Array) -> pa.DictionaryArray:
     coded = cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()
     text = coded.dictionary.cast(pa.string())
     if pa.types.is_floating(coded.dictionary.type) or pa.types.is_decimal(coded.dictionary.type):
         text = pc.replace_substring_regex(text, r"\.\d{3}$", r"\00")  # as `spell` does
     codes = coded.indices.cast(pa.int32()).fill_null(len(text))
-    return Column.encode(pa.DictionaryArray.from_arrays(codes, pa.concat_arrays([text, pa.array([""])])))
+    return pa.DictionaryArray.from_arrays(codes, pa.concat_arrays([text, pa.array([""])]))
 
 
 def _grid(columns: list[Column], first_line: int, sheet: str = "") -> Grid:

@@ -91,7 +91,7 @@ def without_times(column: Column) -> Column:
 
     def days(text: pd.Index) -> Column:
         if iso:  # cutting bytes is several times as fast as matching a pattern
-            return Column.encode(pc.binary_slice(pa.array(text).view(pa.large_binary()), 0, 10).view(pa.large_string()))
+            return Column.encode(pc.binary_slice(pa.array(text).cast(pa.large_binary()), 0, 10))
         return Column.encode(pa.array(_day_part(text)))
 
     starts = range(0, len(column.values), 2**17)
