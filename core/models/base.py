@@ -39,6 +39,7 @@ class Model(ABC):
 
     direction: ClassVar[int] = 1  # −1 where the quantity is size / total, so that more events make it smaller
     is_proportion: ClassVar[bool] = False  # the total counts a share of the visitors
+    is_average: ClassVar[bool] = False  # the value column holds total / size, which can be negative and needs an sd
     counts_events: ClassVar[bool] = True  # the total is a count, and φ is 1 unless the data shows more
     accrues_late: ClassVar[bool] = False  # people go on adding to the total after the day on which they were counted
     often_overdispersed: ClassVar[bool] = False

@@ -18,6 +18,7 @@ class Mean(Model):
     name = "mean"
     listed_at = 4
     size_column, value_column = "visitors", "mean"
+    is_average = True
     counts_events = False
     accrues_late = True
 

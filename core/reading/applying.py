@@ -6,64 +6,94 @@ import numpy as np
 import pandas as pd
 
 from ..domain.counts import Counts
+from ..domain.metric import Goal, Role
 from ..domain.problem import Problem
 from ..meaning.controls import choose_controls
 from ..wording import plural, quoted
 from .cells import Column, any_in, firsts, fold, group, repeats, total_in
-from .corrections import Corrections
+from .corrections import ANY_SPLIT, Corrections
 from .problems import tabulate
 
 
 def correct(counts: Counts, corrections: Corrections, name: str = "table") -> Counts:
+    """Apply the corrections that need no new reading.
+
+    Args:
+        counts: They are left as they are.
+        corrections: Its control, goal, ended and split are used.
+        name: What a problem calls the source, if a correction does not fit.
+    """
     if counts.table.empty or corrections == Corrections():
         return counts
-    table, notes, problems = counts.table.copy(), list(counts.notes), []
-    experiment = pd.factorize(table["experiment"])[0]
+    editor = Editor(counts.table.copy(), name)
+    if corrections.control:
+        editor.set_control(corrections.control)
+    if corrections.goal:
+        editor.set_goal(corrections.goal)
+    if corrections.ended is not None:
+        editor.set_status(ended=corrections.ended)
+    if corrections.split == ANY_SPLIT:
+        editor.allow_any_split()
+    elif corrections.split:
+        editor.set_split(corrections.split, corrections.shares)
+    problems = pd.concat([counts.problems, tabulate(editor.problems)], ignore_index=True)
+    return Counts(editor.table, problems, (*counts.notes, *editor.notes))
 
-    def named(role: str, wanted: str) -> np.ndarray:
-        found = np.asarray(fold(pd.Index(table[role])) == Column.of([wanted]).folded.at(0))
+
+class Editor:
+    """Changes a counts table in place, and records what it did and could not do."""
+
+    def __init__(self, table: pd.DataFrame, name: str):
+        self.table, self.name = table, name
+        self.experiment = pd.factorize(table["experiment"])[0]
+        self.notes: list[str] = []
+        self.problems: list[Problem] = []
+
+    def set_control(self, variant: str) -> None:
+        control = self._named("variant", variant)
+        self.table["control"] = np.where(any_in(self.experiment, control), control, self.table["control"])
+
+    def set_goal(self, goal: Goal | Mapping[str, Goal]) -> None:
+        if isinstance(goal, Mapping):
+            for metric, own in goal.items():
+                self.table.loc[self._named("metric", metric), "goal"] = own.value
+        else:
+            self.table.loc[self.table["role"] != Role.GUARDRAIL.value, "goal"] = goal.value
+            self.notes.append(f"{goal.title()} is better.")
+
+    def set_status(self, *, ended: bool) -> None:
+        self.table.loc[:, "status"] = "ended" if ended else "running"
+        self.notes.append("The experiments have ended." if ended else "The experiments are still running.")
+
+    def allow_any_split(self) -> None:
+        self.table["any_split"], self.table["allocation"] = True, np.nan
+        self.notes.append("Traffic was not meant to be split evenly.")
+
+    def set_split(self, split: str, shares: tuple[float, ...]) -> None:
+        place, variants = self._places()
+        fits = variants == len(shares)
+        self.table.loc[fits, "allocation"] = np.array(shares)[place[fits]]
+        self.table.loc[fits, "any_split"] = False
+        if fits.any():
+            self.notes.append(f"The planned split is {split}, the control first.")
+        if not fits.all():
+            others = plural(len(np.unique(self.experiment[~fits])), "experiment")
+            problem = f"The split {split} is not applied to {others} with another number of variants."
+            self._report(problem, "Give one share for each variant, or add an allocation column.")
+
+    def _places(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each row, its variant's place (the control first, then as listed) and the number of variants."""
+        is_control, _ = choose_controls(self.table)
+        variant = group(self.experiment, pd.factorize(self.table["variant"])[0])
+        first = ~repeats(variant)
+        place = pd.Series(first & ~is_control).groupby(self.experiment).cumsum().to_numpy()
+        return np.where(is_control, 0, place[firsts(variant)[variant]]), total_in(self.experiment, first)
+
+    def _named(self, column: str, name: str) -> np.ndarray:
+        found = np.asarray(fold(pd.Index(self.table[column])) == Column.of([name]).folded.at(0))
         if not found.any():
-            problems.append(
-                Problem(name, None, None, None, f"No {role} is named {quoted(wanted)}.", "Check its spelling.")
-            )
+            self._report(f"No {column} is named {quoted(name)}.", "Check its spelling.")
         return found
 
-    if corrections.control:
-        control = named("variant", corrections.control)
-        table["control"] = np.where(any_in(experiment, control), control, table["control"])
-    if isinstance(corrections.goal, Mapping):
-        for metric, goal in corrections.goal.items():
-            table.loc[named("metric", metric), "goal"] = goal
-    elif corrections.goal:
-        table.loc[table["role"] != "guardrail", "goal"] = corrections.goal
-        notes.append(f"{corrections.goal.title()} is better.")
-    if corrections.ended is not None:
-        table.loc[:, "status"] = "ended" if corrections.ended else "running"
-        notes.append(f"The experiments {'have ended' if corrections.ended else 'are still running'}.")
-    if corrections.split == "any":
-        table["any_split"], table["allocation"] = True, np.nan
-        notes.append("Traffic was not meant to be split evenly.")
-    elif shares := corrections.shares:
-        place, variants = _places(table, experiment)
-        fits = variants == len(shares)
-        table.loc[fits, "allocation"] = np.array(shares)[place[fits]]
-        table.loc[fits, "any_split"] = False
-        notes += [f"The planned split is {corrections.split}, the control first."] * bool(fits.any())
-        if others := len(np.unique(experiment[~fits])):
-            which = plural(others, "experiment")
-            problem = f"The split {corrections.split} is not applied to {which} with another number of variants."
-            problems.append(
-                Problem(
-                    name, None, None, None, problem, "Give one share for each variant, or add an allocation column."
-                )
-            )
-    return Counts(table, pd.concat([counts.problems, tabulate(problems)], ignore_index=True), tuple(notes))
-
-
-def _places(table: pd.DataFrame, experiment: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each row, its variant's place (the control first, then as listed) and its experiment's number of variants."""
-    control = choose_controls(table)[0]
-    variant = group(experiment, pd.factorize(table["variant"])[0])
-    first = ~repeats(variant)
-    place = pd.Series(first & ~control).groupby(experiment).cumsum().to_numpy()
-    return np.where(control, 0, place[firsts(variant)[variant]]), total_in(experiment, first)
+    def _report(self, problem: str, fix: str) -> None:
+        self.problems.append(Problem(self.name, None, None, None, problem, fix))

@@ -8,24 +8,30 @@ import pandas as pd
 
 from ..domain.counts import COLUMNS, Counts
 from ..wording import listed
-from .cells import Column, any_in, fold, group, repeats
+from .cells import Column, any_in, fold, group, repeats, total_in
 from .frames import check
 
-# What a later file says about an experiment holds for its earlier days too.
-STATEMENTS = ("status", "control", "goal", "role", "allocation", "prior_alpha", "prior_beta", "owner", "description")
+# What a later file says about an experiment or a metric holds for its earlier days too.
+OF_AN_EXPERIMENT = ("status", "control", "allocation", "prior_alpha", "prior_beta", "owner", "description")
+OF_A_METRIC = ("goal", "role")
 
 
 def combine(parts: Sequence[Counts]) -> Counts:
+    """Put readings together.
+
+    Args:
+        parts: The earliest first. Where an experiment is in several, the later continues or replaces the earlier.
+    """
     parts = [part for part in parts if len(part.table) or len(part.problems) or part.notes] or list(parts[:1])
     if len(parts) < 2:
         return parts[0] if parts else Counts()
-    names = [_experiments(part.table).unique() for part in parts]
-    if names[0].append(names[1:]).is_unique and not any(part.problems["left_out"].any() for part in parts[:-1]):
-        tables, problems = (
-            pd.concat([getattr(part, what) for part in parts], ignore_index=True) for what in ("table", "problems")
-        )
-        return Counts(tables, problems, tuple(note for part in parts for note in part.notes))
-    return reduce(_update, parts)
+    if _may_overlap(parts):
+        return reduce(_update, parts)
+    return Counts(
+        pd.concat([part.table for part in parts], ignore_index=True),
+        pd.concat([part.problems for part in parts], ignore_index=True),
+        tuple(note for part in parts for note in part.notes),
+    )
 
 
 def _experiments(table: pd.DataFrame) -> pd.Index:
@@ -34,6 +40,12 @@ def _experiments(table: pd.DataFrame) -> pd.Index:
 
 def _dated(table: pd.DataFrame) -> pd.Series:
     return table["date"].notna() | table["day"].notna()
+
+
+def _may_overlap(parts: Sequence[Counts]) -> bool:
+    """Whether a later part may have an experiment that an earlier one has, or left out."""
+    first, *others = (_experiments(part.table).unique() for part in parts)
+    return not first.append(others).is_unique or any(part.problems["left_out"].any() for part in parts[:-1])
 
 
 def _update(earlier: Counts, later: Counts) -> Counts:
@@ -47,9 +59,8 @@ def _update(earlier: Counts, later: Counts) -> Counts:
     if len(replaced := earlier.table["experiment"][again & ~old.isin(continued)].unique()):
         notes.append(f"A later file replaces the earlier figures of {listed(replaced, 4)}.")
     if len(continued):
-        notes.append(
-            f"A later file continues {listed(joined['experiment'].unique(), 4)}, and replaces any days that overlap."
-        )
+        names = listed(joined["experiment"].unique(), 4)
+        notes.append(f"A later file continues {names}, and replaces any days that overlap.")
     about = _experiments(earlier.problems)
     outdated = about.isin(new) & (~about.isin(continued) | earlier.problems["left_out"])
     problems = pd.concat([earlier.problems[~outdated], later.problems], ignore_index=True)
@@ -60,35 +71,57 @@ def _histories(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     """The whole history of each experiment whose later rows are of one kind with its earlier ones."""
     if not (_dated(old).any() and _dated(new).any()):
         return new[:0]
-    both = pd.concat([old, new], ignore_index=True)
-    is_new = np.arange(len(both)) >= len(old)
-    experiment, metric, variant = (Column.of(both[role]).folded.codes for role in ("experiment", "metric", "variant"))
-    metric, variant = group(experiment, metric), group(experiment, variant)
-    kind = group(
-        metric,
-        *(pd.factorize(each)[0] for each in (both["model"], both["cumulative"], both["date"].isna(), _dated(both))),
-    )
-
-    def in_both(key: np.ndarray) -> np.ndarray:
-        return any_in(key, is_new) & any_in(key, ~is_new)
-
-    overall = both["segment"].isna().to_numpy()
-    unlike = in_both(metric) & (
-        ~in_both(kind)
-        | (any_in(metric, overall) & ~(any_in(metric, overall & is_new) & any_in(metric, overall & ~is_new)))
-    )
-    # A variant may join or stop, but with fewer than two in common this is another experiment under the same name.
-    common = np.bincount(experiment, in_both(variant) & ~repeats(variant))[experiment]
-    fits = ~any_in(experiment, unlike) & any_in(experiment, in_both(metric)) & (common > 1)
-    day = group(metric, *(pd.factorize(both[role], use_na_sentinel=False)[0] for role in ("date", "day")))
-    keep = fits & (is_new | (~any_in(day, is_new) & any_in(metric, is_new)))
+    overlay = Overlay(old, new)
+    keep = overlay.continues() & overlay.is_current()
     if not keep.any():
         return new[:0]
-
-    for role in STATEMENTS:
-        blank = False if COLUMNS[role] == "bool" else np.nan
-        stated = (both[role] if blank is False else both[role].notna()).to_numpy()
-        both.loc[~is_new & any_in(metric if role in ("goal", "role") else experiment, stated & is_new), role] = blank
-    merged = check(both[keep])
+    merged = check(overlay.with_later_statements()[keep])
     # Where the two do not make one sound table, the later stands alone.
     return merged.table[~_experiments(merged.table).isin(_experiments(merged.problems))]
+
+
+class Overlay:
+    """The earlier and the later rows of the same experiments, end to end. Each method answers for every row."""
+
+    def __init__(self, old: pd.DataFrame, new: pd.DataFrame):
+        self.rows = pd.concat([old, new], ignore_index=True)
+        self.is_new = np.arange(len(self.rows)) >= len(old)
+        self.experiment = Column.of(self.rows["experiment"]).folded.codes
+        self.metric = group(self.experiment, Column.of(self.rows["metric"]).folded.codes)
+        self.variant = group(self.experiment, Column.of(self.rows["variant"]).folded.codes)
+
+    def continues(self) -> np.ndarray:
+        """A variant may join or stop, but with fewer than two in common this is another experiment of the same name."""
+        shared_metric = self._in_both(self.metric)
+        shared_variants = total_in(self.experiment, self._in_both(self.variant) & ~repeats(self.variant))
+        changed = any_in(self.experiment, shared_metric & ~self._is_of_one_kind())
+        return any_in(self.experiment, shared_metric) & (shared_variants > 1) & ~changed
+
+    def is_current(self) -> np.ndarray:
+        """Later rows, and the earlier days that they lack of the metrics that they have."""
+        day = self._metric_by(self.rows["date"], self.rows["day"])
+        return self.is_new | (~any_in(day, self.is_new) & any_in(self.metric, self.is_new))
+
+    def with_later_statements(self) -> pd.DataFrame:
+        """The rows, without the earlier attributes that later rows give anew."""
+        rows = self.rows.copy()
+        for names, key in ((OF_AN_EXPERIMENT, self.experiment), (OF_A_METRIC, self.metric)):
+            for name in names:
+                is_flag = COLUMNS[name] == "bool"
+                stated = (rows[name] if is_flag else rows[name].notna()).to_numpy()
+                rows.loc[~self.is_new & any_in(key, stated & self.is_new), name] = False if is_flag else np.nan
+        return rows
+
+    def _is_of_one_kind(self) -> np.ndarray:
+        """Whether both sides give a metric the same model, the same sort of dates, and overall rows or none."""
+        rows = self.rows
+        kind = self._metric_by(rows["model"], rows["cumulative"], rows["date"].isna(), _dated(rows))
+        overall = rows["segment"].isna().to_numpy()
+        overall_alike = any_in(self.metric, overall & self.is_new) == any_in(self.metric, overall & ~self.is_new)
+        return self._in_both(kind) & overall_alike
+
+    def _metric_by(self, *columns: pd.Series) -> np.ndarray:
+        return group(self.metric, *(pd.factorize(column, use_na_sentinel=False)[0] for column in columns))
+
+    def _in_both(self, key: np.ndarray) -> np.ndarray:
+        return any_in(key, self.is_new) & any_in(key, ~self.is_new)

@@ -4,34 +4,56 @@ import pandas as pd
 
 from ..meaning.controls import choose_controls
 from ..wording import listed, plural, quoted
-from .layouts.pieces import SOURCE, Piece
-from .roles import OUTCOME_ROLES, SIZE_ROLES
+from .cells import Roles
+from .layouts.pieces import Piece
+from .layouts.stacking import SOURCE
+from .layouts.vendors import GENERAL
+from .roles import OUTCOME_ROLES, SIZE_ROLES, ColumnRole, columns_of
 from .vocabulary import normal
 
-SAID = {"experiment": "experiment", "variant": "variant", "metric": "metric", "segment": "segment", "user": "person"}
+NOUNS = {
+    ColumnRole.EXPERIMENT: "experiment",
+    ColumnRole.VARIANT: "variant",
+    ColumnRole.METRIC: "metric",
+    ColumnRole.SEGMENT: "segment",
+    ColumnRole.USER: "person",
+}
 
 
 def describe_columns(piece: Piece) -> list[str]:
-    table, roles, layout = piece.table, piece.roles, piece.layout
-    outcomes = listed(dict.fromkeys(name for role in OUTCOME_ROLES for name in roles.get(role, [])))
-    sizes = listed(dict.fromkeys(name for role in SIZE_ROLES for name in roles.get(role, [])))
-    named = [
-        f"{quoted(roles[role][0])} names the {word}"
-        for role, word in SAID.items()
-        if role in roles and normal(roles[role][0]) not in (role, normal(SOURCE))
-    ]
-    notes = [f"{layout.name}."] if layout.name else []
-    if "outcome" in roles:
-        notes.append(f"One row a person, in {plural(len(table), 'row')}.")
-    if named:
-        notes.append(f"{'; '.join(named)}.")
-    notes.append(f"It measures {outcomes}" + (f" against {sizes}." if sizes else "."))
-    used = {name for role, names in roles.items() if role != "ignore" for name in names}
-    if not layout.name and (unused := [name for name in table.columns if name not in used and name != SOURCE]):
+    notes = []
+    if piece.layout is not GENERAL:
+        notes.append(f"{piece.layout.name}.")
+    if ColumnRole.OUTCOME in piece.roles:
+        notes.append(f"One row a person, in {plural(len(piece.table), 'row')}.")
+    if namings := _namings(piece.roles):
+        notes.append(f"{'; '.join(namings)}.")
+    notes.append(_measures(piece.roles))
+    if piece.layout is GENERAL and (unused := _unused(piece)):
         notes.append(f"Not used: {listed(unused)}.")
-    if layout.any_split:
+    if piece.layout.any_split:
         notes.append("Ad platforms do not split traffic evenly, so an uneven split is not a fault here.")
     return notes
+
+
+def _namings(roles: Roles) -> list[str]:
+    """Where a heading does not say so itself."""
+    headings = {role: roles[role][0] for role in NOUNS if role in roles}
+    return [
+        f"{quoted(heading)} names the {NOUNS[role]}"
+        for role, heading in headings.items()
+        if normal(heading) != role and heading != SOURCE
+    ]
+
+
+def _measures(roles: Roles) -> str:
+    outcomes, sizes = (listed(dict.fromkeys(columns_of(roles, *kind))) for kind in (OUTCOME_ROLES, SIZE_ROLES))
+    return f"It measures {outcomes} against {sizes}." if sizes else f"It measures {outcomes}."
+
+
+def _unused(piece: Piece) -> list[str]:
+    used = columns_of(piece.roles, *(role for role in piece.roles if role != ColumnRole.IGNORE))
+    return [name for name in piece.table.columns if name not in (*used, SOURCE)]
 
 
 def describe_controls(table: pd.DataFrame) -> list[str]:
@@ -40,11 +62,10 @@ def describe_controls(table: pd.DataFrame) -> list[str]:
     is_control, assumed = choose_controls(table)
     known = table["variant"][is_control & ~assumed].unique()
     notes = [f"Control: {listed(known, 4)}."] if len(known) else []
-    firsts = table[is_control & assumed].drop_duplicates("experiment")
-    if len(firsts) == 1 and not notes:
-        notes.append(f"Control: {listed(firsts['variant'])}, assumed because it comes first.")
-    elif len(firsts):
-        notes.append(
-            f"In {plural(len(firsts), 'experiment')} no variant is named as the control, so the first is assumed."
-        )
+    guessed = table[is_control & assumed].drop_duplicates("experiment")
+    if len(guessed) == 1 and not notes:
+        notes.append(f"Control: {listed(guessed['variant'])}, assumed because it comes first.")
+    elif len(guessed):
+        experiments = plural(len(guessed), "experiment")
+        notes.append(f"In {experiments} no variant is named as the control, so the first is assumed.")
     return notes

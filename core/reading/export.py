@@ -3,6 +3,7 @@
 import pandas as pd
 
 from ..domain.counts import Counts
+from ..models import MODELS
 from .cells import spell
 
 # Text that a spreadsheet would run. Text already guarded gains one more apostrophe, so that removing one undoes it.
@@ -26,10 +27,14 @@ def restore(text: pd.Index) -> pd.Index:
 
 def to_csv(counts: Counts) -> bytes:
     """The columns in use, in UTF-8 with the mark that Excel needs to see it as such."""
-    table = counts.table
-    used = {name: (column if column.dtype == bool else column.notna()).any() for name, column in table.items()}
-    used |= dict.fromkeys(("experiment", "metric", "variant", "model"), True)
-    used["cumulative"] = used["date"] or used["day"]
-    used["mean"] = used["mean"] or (table["model"] == "mean").any()
-    text = neutralise(table.loc[:, list(used.values())]).to_csv(index=False, lineterminator="\r\n", float_format=spell)
-    return text.encode("utf-8-sig")
+    safe = neutralise(counts.table[_columns_in_use(counts.table)])
+    return safe.to_csv(index=False, lineterminator="\r\n", float_format=spell).encode("utf-8-sig")
+
+
+def _columns_in_use(table: pd.DataFrame) -> list[str]:
+    used = {name for name, column in table.items() if (column if column.dtype == bool else column.notna()).any()}
+    used.update(("experiment", "metric", "variant", "model"))
+    used.update(name for model in table["model"].unique() for name in MODELS[model].columns)
+    if used & {"date", "day"}:
+        used.add("cumulative")
+    return [name for name in table.columns if name in used]

@@ -5,6 +5,7 @@ from enum import StrEnum, auto
 import pandas as pd
 
 from ..domain.question import Answer, Question
+from .corrections import DateOrder, Rows
 
 
 class Unclear(StrEnum):
@@ -19,19 +20,19 @@ class Unclear(StrEnum):
 FIXES = {
     Unclear.MAPPING: "Say what each column holds, on the Data screen or with --map ROLE=COLUMN.",
     Unclear.ROWS: "Say which, on the Data screen or with --rows daily or --rows cumulative.",
-    Unclear.DECIMAL: "Choose the decimal mark on the Data screen, or save the file without thousands separators.",
-    Unclear.DATES: "Choose the order on the Data screen, or write dates as 2026-03-01.",
+    Unclear.DECIMAL: "Choose the decimal mark, on the Data screen or with --decimal . or --decimal , (a comma).",
+    Unclear.DATES: "Say which, on the Data screen or with --dates day-first or --dates month-first.",
 }
 ASKED: dict[Unclear, tuple[str, dict[str, str]]] = {
     Unclear.MAPPING: ("What does each column hold?", {}),
     Unclear.ROWS: (
         "Does each row hold that day's own counts, or the running total?",
-        {"daily": "That day's own counts", "cumulative": "The running total so far"},
+        {Rows.DAILY: "That day's own counts", Rows.CUMULATIVE: "The running total so far"},
     ),
     Unclear.DECIMAL: ("How does this file write numbers?", {".": "1,234.5", ",": "1.234,5"}),
     Unclear.DATES: (
         "Does the day or the month come first?",
-        {"day-first": "Day first: 3 April", "month-first": "Month first: March 4"},
+        {DateOrder.DAY_FIRST: "Day first: 3 April", DateOrder.MONTH_FIRST: "Month first: March 4"},
     ),
 }
 
@@ -39,8 +40,10 @@ ASKED: dict[Unclear, tuple[str, dict[str, str]]] = {
 def questions_in(problems: pd.DataFrame) -> tuple[Question, ...]:
     """One for each cause, with the first problem that it caused as its detail."""
     details = problems.dropna(subset="question").groupby("question")["problem"].first()
-    return tuple(
-        Question(cause, text, details[cause], tuple(Answer(label, {cause: value}) for value, label in answers.items()))
-        for cause, (text, answers) in ASKED.items()
-        if cause in details
-    )
+    return tuple(_question(cause, details[cause]) for cause in Unclear if cause in details)
+
+
+def _question(cause: Unclear, detail: str) -> Question:
+    text, labels = ASKED[cause]
+    answers = tuple(Answer(label, {cause.value: str(value)}) for value, label in labels.items())
+    return Question(cause, text, detail, answers)

@@ -1,4 +1,12 @@
-"""The way from sources to counts: files, grids of cells, tables, roles, rows, checks."""
+"""The way from sources to counts. Each stage is a folder, and imports only the stages before it.
+
+formats     a file's bytes become grids of cells
+values      cells become numbers and dates, for the later stages
+tables      a grid's tables are found, and made long
+columns     each column gets a role
+layouts     a table with roles becomes a draft, with a row for each variant, metric, date and segment
+validation  the draft is checked, and becomes counts
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -6,19 +14,22 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from ..domain.counts import Counts
+from ..domain.problem import Problem
 from ..domain.question import Question
 from ..wording import listed, quoted
 from .applying import correct
 from .cells import Roles
-from .columns.guessing import hunches, lacks
+from .columns.guessing import lacks, suggest_roles
 from .combining import combine
 from .corrections import Corrections
 from .describing import describe_columns, describe_controls
 from .formats.files import Source, grids
 from .layouts import long, people
-from .layouts.pieces import Piece, pieces, stacked, together
+from .layouts.pieces import Piece, pieces
+from .layouts.stacking import stacked, together
 from .problems import Ambiguity, OverLimit, Refusal, tabulate
 from .questions import Unclear, questions_in
+from .roles import ColumnRole
 from .validation.checks import finish
 from .vocabulary import known, normal
 
@@ -81,51 +92,67 @@ def read(
 
 
 def examine(sources: Sequence[Source], corrections: Corrections) -> Reading:
-    """`read`, keeping also the header, first rows and roles of a table."""
-    found, refused, asides = _gather(sources, corrections)
-    columns = {normal(name) for piece in found for name in piece.table.columns}
-    absent = [name for names in corrections.mapping.values() for name in names if normal(name) not in columns]
-    groups = [_completed(stacked(group), absent) for group in together(found)]
+    """`read`, keeping also the header, first rows and roles of a table.
 
-    # Beside real results, a sheet of notes or a second table of another kind is nothing to complain about.
-    useful = {piece.file for piece in groups if not piece.doubt}
-    unrelated = [piece.file in useful and piece.doubt and known(piece.table.columns) < 3 for piece in groups]
-    asides += [piece.label for piece, aside in zip(groups, unrelated, strict=True) if aside]
-    groups = [piece for piece, aside in zip(groups, unrelated, strict=True) if not aside]
-    notes = tuple(f"A part of {quoted(label)} holds no results, and is ignored." for label in dict.fromkeys(asides))
-
-    parts = [_counts(piece, corrections, named=len(groups) > 1) for piece in groups]
-    counts = combine([*parts, Counts(problems=tabulate(refusal.of(label) for label, refusal in refused), notes=notes)])
-    if not groups:
+    Args:
+        sources: Paths of files or folders, or pairs of a file's name and its content.
+        corrections: What the user has said about them.
+    """
+    found = _gather(sources, corrections)
+    tables = _whole_tables(found, corrections)
+    parts = [_counts(piece, corrections, named=len(tables) > 1) for piece in tables]
+    counts = combine([*parts, Counts(problems=tabulate(found.problems), notes=found.notes)])
+    if not tables:
         return Reading(counts)
-    counts = correct(counts, corrections, groups[0].file)
+    counts = correct(counts, corrections, tables[0].file)
     counts = replace(counts, notes=(*counts.notes, *describe_controls(counts.table)))
-    shown = next((piece for piece in groups if piece.doubt), groups[0])
-    own = next(
-        (piece for piece in found if piece.label == shown.label and piece.shape.items() <= shown.shape.items()), shown
-    )
-    preview = pd.DataFrame({name: column[:8].text.str[:200] for name, column in own.table.columns.items()})
-    one_variant, one_day = all(piece.one_variant for piece in found), all(len(piece.days) == 1 for piece in found)
-    roles = hunches(own.table, own.roles) if shown.doubt else own.roles
-    return Reading(counts, tuple(own.table.columns), preview, roles, one_variant, one_day)
+    return _reading(counts, tables, found.pieces)
 
 
-def _gather(
-    sources: Sequence[Source], corrections: Corrections
-) -> tuple[list[Piece], list[tuple[str, Refusal]], list[str]]:
-    """Every table, every refusal, and the sheets without a table in files that have one."""
-    found: list[Piece] = []
-    refused: list[tuple[str, Refusal]] = []
-    asides: list[str] = []
+@dataclass
+class Found:
+    """What the sources hold."""
+
+    pieces: list[Piece] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    asides: list[str] = field(default_factory=list)  # the labels of sheets with something other than results
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        labels = dict.fromkeys(self.asides)
+        return tuple(f"A part of {quoted(label)} holds no results, and is ignored." for label in labels)
+
+
+def _gather(sources: Sequence[Source], corrections: Corrections) -> Found:
+    """From bytes to tables with roles."""
+    found = Found()
     for file, sheets in (each for source in sources for each in grids(source)):
-        tables, reasons = ([], {file: sheets}) if isinstance(sheets, Refusal) else pieces(file, sheets, corrections)
-        found += tables
-        for label, refusal in reasons.items():
+        if isinstance(sheets, Refusal):
+            found.problems.append(sheets.of(file))
+            continue
+        tables, refusals = pieces(file, sheets, corrections)
+        found.pieces += tables
+        for label, refusal in refusals.items():
             if tables and not isinstance(refusal, OverLimit):
-                asides.append(label)
+                found.asides.append(label)
             else:
-                refused.append((label, refusal))
-    return found, refused, asides
+                found.problems.append(refusal.of(label))
+    return found
+
+
+def _whole_tables(found: Found, corrections: Corrections) -> list[Piece]:
+    """The pieces that belong together, stacked. Those that are beside the point join the asides."""
+    columns = {normal(name) for piece in found.pieces for name in piece.table.columns}
+    absent = [name for names in corrections.mapping.values() for name in names if normal(name) not in columns]
+    tables = [_completed(stacked(group), absent) for group in together(found.pieces)]
+    useful_files = {piece.file for piece in tables if not piece.doubt}
+
+    def is_aside(piece: Piece) -> bool:
+        """Beside real results, a sheet of notes or a second table of another kind is nothing to complain about."""
+        return bool(piece.doubt) and piece.file in useful_files and known(piece.table.columns) < 3
+
+    found.asides += [piece.label for piece in tables if is_aside(piece)]
+    return [piece for piece in tables if not is_aside(piece)]
 
 
 def _completed(piece: Piece, absent: list[str]) -> Piece:
@@ -133,22 +160,40 @@ def _completed(piece: Piece, absent: list[str]) -> Piece:
     if absent:
         problem = f"There is no column {listed(absent)}. The columns are {listed(piece.table.columns, 12)}."
         return replace(piece, doubt=Ambiguity(problem, Unclear.MAPPING))
-    if not piece.doubt and "variant" not in piece.roles:
+    if not piece.doubt and ColumnRole.VARIANT not in piece.roles:
         return replace(piece, doubt=lacks(piece.table, ["the variant"]))
     return piece
 
 
 def _counts(piece: Piece, corrections: Corrections, *, named: bool) -> Counts:
+    """From a table with roles to checked counts. Among several tables, its notes are `named` for it."""
     label = piece.file if len(piece.table.file.values) > 1 else piece.label
     try:
         if piece.doubt:
             raise piece.doubt
-        if "outcome" in piece.roles:
+        if ColumnRole.OUTCOME in piece.roles:
             counts = finish(people.draft(piece, corrections))
         else:
             counts = finish(long.draft(piece, corrections), corrections.rows)
     except Refusal as refusal:
         return Counts(problems=tabulate([refusal.of(label)]))
+    table = counts.table
+    if piece.layout.any_split:
+        table = table.assign(any_split=table["allocation"].isna())
     notes = dict.fromkeys([*describe_columns(piece), *piece.notes, *counts.notes])
-    table = counts.table.assign(any_split=counts.table["allocation"].isna()) if piece.layout.any_split else counts.table
     return Counts(table, counts.problems, tuple(f"{label}: {note}" if named else note for note in notes))
+
+
+def _reading(counts: Counts, tables: list[Piece], parts: list[Piece]) -> Reading:
+    """A stacked table is shown by its first part, whose columns are those that the user knows."""
+    shown = next((piece for piece in tables if piece.doubt), tables[0])
+    own = (part for part in parts if part.label == shown.label and part.shape.items() <= shown.shape.items())
+    part = next(own, shown)
+    return Reading(
+        counts,
+        header=tuple(part.table.columns),
+        preview=pd.DataFrame({name: column[:8].text.str[:200] for name, column in part.table.columns.items()}),
+        roles=suggest_roles(part.table, part.roles) if shown.doubt else part.roles,
+        one_variant=all(piece.one_variant for piece in parts),
+        one_day=all(len(piece.days) == 1 for piece in parts),
+    )

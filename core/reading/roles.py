@@ -1,9 +1,10 @@
 """The roles that a column can play."""
 
+from collections.abc import Mapping
 from enum import StrEnum, auto
 
 from ..domain.counts import COLUMNS
-from ..models import MODELS
+from ..models import MODELS, Model
 
 
 class ColumnRole(StrEnum):
@@ -82,3 +83,32 @@ REPEATABLE = (
     ColumnRole.SEGMENT,
     ColumnRole.IGNORE,
 )
+# The roles that hold counts, in which a percentage is a mistake and a mark before three digits parts thousands.
+COUNTED = (ColumnRole.VISITORS, ColumnRole.CONVERSIONS, ColumnRole.EVENTS)
+# Numbers that describe a whole row, whichever outcomes it carries.
+SHARED_NUMBERS = (
+    ColumnRole.DAY,
+    "nonzero",
+    "largest",
+    "crossovers",
+    ColumnRole.ALLOCATION,
+    "prior_alpha",
+    "prior_beta",
+)
+NUMBER_ROLES = tuple(name for name, dtype in COLUMNS.items() if dtype == "float64")
+TEXT_ROLES = tuple(name for name, dtype in COLUMNS.items() if dtype in ("str", "bool"))
+
+
+def columns_of(roles: Mapping[str, list[str]], *wanted: str) -> list[str]:
+    """The columns that play these roles, role by role."""
+    return [name for role in wanted for name in roles.get(role, [])]
+
+
+def models_of(value: str) -> list[Model]:
+    """The models whose value is a column of this role."""
+    return [model for model in MODELS.values() if model.value_column == value]
+
+
+def model_with(size: str, value: str) -> Model:
+    """The model that has these two columns."""
+    return next(model for model in models_of(value) if model.size_column == size)

@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from enum import StrEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
 from ..domain.counts import COLUMNS
+from .roles import ColumnRole
 
 # Cells that stand for all segments, for a sum of rows, and for no name at all.
 OVERALL = (
@@ -59,63 +61,109 @@ def has(words: str) -> str:
     return rf"(?:.* )?(?:{words})(?: .*)?"
 
 
-# The first pattern that fits decides, and among columns of one role the earlier pattern wins. Beside the roles of a
-# mapping: a "label" may name variants, "either" variants or experiments, a "period" may split rows, and "spend" is a
-# person's outcome but a campaign's cost.
-VOCABULARY = (
-    ("sum_squares", has(r"sum (?:of )?(?:\w+ )?(?:squares?|squared|sq)|sumsq|ss")),
-    ("stderr", has("stderr|std err(?:or)?|standard error|se") + "|sem"),
-    ("sd", has("sd|std|stdev|stddev|std dev|st dev|standard deviation")),
-    ("variance", has("variance") + r"|\w+ var"),
-    ("day", f"days?(?: (?:number|no|index))?|(?:time|days?) since (?:start|launch)|{TEST} day"),
-    ("unused", has(UNUSED)),
-    ("allocation", "(?:planned |traffic |variant )?(?:allocation|weight|split)(?: pct)?|planned(?: pct)?"),
-    ("control", r"is (?:control|baseline)(?: \w+)?|baseline|control (?:flag|variant)"),
-    ("goal", "(?:winning |goal |metric |desired )?direction|better"),
-    ("role", "metric role"),
-    ("status", f"{TEST} (?:status|state)"),
-    ("owner", f"(?:{TEST} )?owner(?: name)?|author|created by|team"),
-    ("description", f"(?:{TEST} )?(?:description|hypothesis)"),
-    ("total_time", r"(?:total|sum) (?:wait(?:ing)? )?(?:time|wait|duration)(?: \w+)?"),
-    ("exposure", "(?:total )?exposure(?: (?:time|hours|days|units))?|(?:person|user|device) (?:hours|days|years)"),
-    ("user", f"(?:{PEOPLE})(?: pseudo)?(?: ?(?:id|uuid|key|hash|number|no))?|uid|(?:distinct|anonymous|cookie) id"),
-    ("user", "id|uuid|email|(?:session|auction|visit|device) id"),
-    ("variant", f"(?:{TEST} |assigned )?(?:variant|variation|variante|arm|variacion|variacao|вариант)s?{NAME}"),
-    ("variant", f"(?:{TEST} )?(?:variant|variation|arm) (?:id|number|no|index|code)"),
-    ("variant", f"(?:{TEST}|treatment|variant) (?:group|bucket|cell|version|condition){NAME}"),
-    ("variant", f"(?:group|gruppe|groupe|grupo|treatment|bucket|cell|condition|version|experience)(?:{NAME}| id)"),
-    ("variant", f"(?:branch|recipe|alternative|assignment){NAME}"),
-    ("experiment", f"(?:(?:ab|a b|split) ?)?(?:experiment|experimento|test|exp|study|эксперимент)(?:name)?{NAME}"),
-    ("experiment", rf"(?:\w+ ){{0,2}}{TEST} ?(?:id|name|key|number|no)|(?:feature )?flag(?: key| name)|feature flag"),
-    ("either", f"(?:campaign|kampagne|campagne|feature|project|block){NAME}|campaign id"),
-    ("label", f"(?:headline|subject line|creative|ad|option|design|combination|cohort|(?:landing )?page|offer){NAME}"),
-    ("label", "name|label|row labels|flag"),
-    ("metric", f"(?:metric|kpi|measure|metrik)(?:{NAME}| id)|(?:goal|event) name"),
-    ("date", "(?:(?:event|report|exposure|assignment|visit|session|entry|as of) )?(?:date|day|time ?stamp)(?: utc)?"),
-    ("date", "date ?time|datum|fecha|data|tag|jour|d[st]|ts|time|(?:assigned|exposed|created) at|first seen"),
-    ("period", r"(?:\w+ )?(?:week|month|hour|period|weekday)(?: (?:number|no|start|ending|of \w+))?|day of week"),
-    ("rate", has(r"rate|ctr|cvr|cr|pct|percent|percentage|taux|tasa|(?:conversions?|konversions|klick)rate")),
-    ("mean", has("mean|avg|average|arpu|rpv|per (?:user|visitor|person|session)")),
-    ("unused", has("id|per|date|at|pre|prior|previous")),
-    ("spend", has("spen[dt]")),
-    ("failures", has(r"failures|(?:non|not|did not) conver\w+")),
-    ("total", has("revenue|sales|gmv|profit|income|value|amount|umsatz")),
-    ("events", f"{ALL}events|events? count"),
-    ("conversions", has(OUTCOMES)),
-    ("visitors", f"{ALL}(?:{SIZES[0]})"),
-    ("visitors", f"{ALL}(?:{SIZES[1]})"),
-    *(("visitors", has(words)) for words in SIZES),
-    ("visitors", "(?:total )?count|denominator"),
-    ("segment", has(SEGMENTS)),
-)
-PATTERNS = [(role, re.compile(pattern)) for role, pattern in VOCABULARY]
-# Facts about a person that were true before the experiment.
-TRAITS = has(r"age|sex|male|female|mobile|desktop|new|returning|zip|postcode|tenure|version|exposed|treated")
+class Hint(StrEnum):
+    """What a heading can suggest, short of a role."""
+
+    LABEL = auto()  # may name the variants
+    PROJECT = auto()  # may name the variants or the experiments
+    PERIOD = auto()  # may split a variant's rows
+    SPEND = auto()  # a person's outcome, but a campaign's cost
+    UNUSED = auto()
+    UNKNOWN = ""
+
+
+class Term(NamedTuple):
+    role: str
+    pattern: str
+    vague: bool = False  # such headings are used for other things too
 
 
 class Meaning(NamedTuple):
-    role: str
-    rank: int  # 0 for the contract's own name; the higher, the weaker the hint
+    role: str  # a role or a Hint
+    rank: int  # sorts the columns that could play one role, the likeliest first
+    vague: bool = False
+
+
+# The first term that fits decides, and among columns of one role the earlier term wins.
+VOCABULARY = (
+    Term(ColumnRole.SUM_SQUARES, has(r"sum (?:of )?(?:\w+ )?(?:squares?|squared|sq)|sumsq|ss")),
+    Term(ColumnRole.STDERR, has("stderr|std err(?:or)?|standard error|se") + "|sem"),
+    Term(ColumnRole.SD, has("sd|std|stdev|stddev|std dev|st dev|standard deviation")),
+    Term(ColumnRole.VARIANCE, has("variance") + r"|\w+ var"),
+    Term(ColumnRole.DAY, f"days?(?: (?:number|no|index))?|(?:time|days?) since (?:start|launch)|{TEST} day"),
+    Term(Hint.UNUSED, has(UNUSED)),
+    Term(ColumnRole.ALLOCATION, "(?:planned |traffic |variant )?(?:allocation|weight|split)(?: pct)?|planned(?: pct)?"),
+    Term(ColumnRole.CONTROL, r"is (?:control|baseline)(?: \w+)?|baseline|control (?:flag|variant)"),
+    Term(ColumnRole.GOAL, "(?:winning |goal |metric |desired )?direction|better"),
+    Term(ColumnRole.ROLE, "metric role"),
+    Term(ColumnRole.STATUS, f"{TEST} (?:status|state)"),
+    Term(ColumnRole.OWNER, f"(?:{TEST} )?owner(?: name)?|author|created by|team"),
+    Term(ColumnRole.DESCRIPTION, f"(?:{TEST} )?(?:description|hypothesis)"),
+    Term(ColumnRole.TOTAL_TIME, r"(?:total|sum) (?:wait(?:ing)? )?(?:time|wait|duration)(?: \w+)?"),
+    Term(
+        ColumnRole.EXPOSURE,
+        "(?:total )?exposure(?: (?:time|hours|days|units))?|(?:person|user|device) (?:hours|days|years)",
+    ),
+    Term(
+        ColumnRole.USER,
+        f"(?:{PEOPLE})(?: pseudo)?(?: ?(?:id|uuid|key|hash|number|no))?|uid|(?:distinct|anonymous|cookie) id",
+    ),
+    Term(ColumnRole.USER, "id|uuid|email|(?:session|auction|visit|device) id"),
+    Term(
+        ColumnRole.VARIANT,
+        f"(?:{TEST} |assigned )?(?:variant|variation|variante|arm|variacion|variacao|вариант)s?{NAME}",
+    ),
+    Term(ColumnRole.VARIANT, f"(?:{TEST} )?(?:variant|variation|arm) (?:id|number|no|index|code)"),
+    Term(ColumnRole.VARIANT, f"(?:{TEST}|treatment|variant) (?:group|bucket|cell|version|condition){NAME}"),
+    Term(
+        ColumnRole.VARIANT,
+        f"(?:group|gruppe|groupe|grupo|treatment|bucket|cell|condition|version|experience)(?:{NAME}| id)",
+        vague=True,
+    ),
+    Term(ColumnRole.VARIANT, f"(?:branch|recipe|alternative|assignment){NAME}", vague=True),
+    Term(
+        ColumnRole.EXPERIMENT,
+        f"(?:(?:ab|a b|split) ?)?(?:experiment|experimento|test|exp|study|эксперимент)(?:name)?{NAME}",
+    ),
+    Term(
+        ColumnRole.EXPERIMENT,
+        rf"(?:\w+ ){{0,2}}{TEST} ?(?:id|name|key|number|no)|(?:feature )?flag(?: key| name)|feature flag",
+    ),
+    Term(Hint.PROJECT, f"(?:campaign|kampagne|campagne|feature|project|block){NAME}|campaign id"),
+    Term(
+        Hint.LABEL,
+        f"(?:headline|subject line|creative|ad|option|design|combination|cohort|(?:landing )?page|offer){NAME}",
+    ),
+    Term(Hint.LABEL, "name|label|row labels|flag"),
+    Term(ColumnRole.METRIC, f"(?:metric|kpi|measure|metrik)(?:{NAME}| id)|(?:goal|event) name"),
+    Term(
+        ColumnRole.DATE,
+        "(?:(?:event|report|exposure|assignment|visit|session|entry|as of) )?(?:date|day|time ?stamp)(?: utc)?",
+    ),
+    Term(
+        ColumnRole.DATE, "date ?time|datum|fecha|data|tag|jour|d[st]|ts|time|(?:assigned|exposed|created) at|first seen"
+    ),
+    Term(
+        Hint.PERIOD, r"(?:\w+ )?(?:week|month|hour|period|weekday)(?: (?:number|no|start|ending|of \w+))?|day of week"
+    ),
+    Term(
+        ColumnRole.RATE, has(r"rate|ctr|cvr|cr|pct|percent|percentage|taux|tasa|(?:conversions?|konversions|klick)rate")
+    ),
+    Term(ColumnRole.MEAN, has("mean|avg|average|arpu|rpv|per (?:user|visitor|person|session)")),
+    Term(Hint.UNUSED, has("id|per|date|at|pre|prior|previous")),
+    Term(Hint.SPEND, has("spen[dt]")),
+    Term(ColumnRole.FAILURES, has(r"failures|(?:non|not|did not) conver\w+")),
+    Term(ColumnRole.TOTAL, has("revenue|sales|gmv|profit|income|value|amount|umsatz")),
+    Term(ColumnRole.EVENTS, f"{ALL}events|events? count"),
+    Term(ColumnRole.CONVERSIONS, has(OUTCOMES)),
+    Term(ColumnRole.VISITORS, f"{ALL}(?:{SIZES[0]})"),
+    Term(ColumnRole.VISITORS, f"{ALL}(?:{SIZES[1]})"),
+    *(Term(ColumnRole.VISITORS, has(words)) for words in SIZES),
+    Term(ColumnRole.VISITORS, "(?:total )?count|denominator"),
+    Term(ColumnRole.SEGMENT, has(SEGMENTS)),
+)
+# Facts about a person that were true before the experiment.
+TRAITS = has(r"age|sex|male|female|mobile|desktop|new|returning|zip|postcode|tenure|version|exposed|treated")
 
 
 @lru_cache(4096)
@@ -126,20 +174,35 @@ def normal(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", text.lower()))
 
 
+OWN_NAMES = {normal(role): role for role in (*COLUMNS, ColumnRole.TOTAL, ColumnRole.RATE)}
+
+
+def reads(name: str, pattern: str) -> bool:
+    """Whether a heading's words, as `normal` gives them, match a pattern."""
+    return bool(re.fullmatch(pattern, normal(name)))
+
+
 @lru_cache(4096)
 def meaning(name: str) -> Meaning:
-    words = normal(name)
-    if (own := words.replace(" ", "_")) in (*COLUMNS, "total", "rate"):
-        return Meaning(own, 0)
-    found = (Meaning(role, rank) for rank, (role, pattern) in enumerate(PATTERNS, 1) if pattern.fullmatch(words))
-    return next(found, Meaning("", len(PATTERNS) + 1))
+    if is_exact(name):
+        return Meaning(OWN_NAMES[normal(name)], 0)
+    for rank, term in enumerate(VOCABULARY, 1):
+        if reads(name, term.pattern):
+            return Meaning(term.role, rank, term.vague)
+    return Meaning(Hint.UNKNOWN, len(VOCABULARY) + 1)
+
+
+def suggesting(names: Iterable[str], *roles: str) -> list[str]:
+    """The headings that suggest one of these roles or hints."""
+    return [name for name in names if meaning(name).role in roles]
 
 
 def is_exact(name: str) -> bool:
     """Whether a column has one of the counts table's own names."""
-    return meaning(name).rank == 0
+    return normal(name) in OWN_NAMES
 
 
 def known(cells: Iterable[str]) -> int:
     """How many different roles a row's cells name: a measure of how much it looks like a header."""
-    return len({meaning(cell).role for cell in cells if 0 < len(cell) < 60} - {"", "unused"})
+    roles = {meaning(cell).role for cell in cells if 0 < len(cell) < 60}
+    return len(roles - {Hint.UNKNOWN, Hint.UNUSED})

@@ -7,9 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ...domain.problem import Problem
+from ...models import MODELS, Model
 from ...wording import plural, quoted
 from ..cells import Column, any_in, firsts, group
 
+# Scopes: the fields that the rows of one experiment, one metric and so on have in common.
+Scope = tuple[str, ...]
 EXPERIMENT = ("experiment",)
 METRIC = ("experiment", "metric")
 VARIANT = ("experiment", "variant")
@@ -29,7 +32,11 @@ Locate = Callable[[int, int, str], Place]
 
 
 class Draft(dict[str, Any]):
-    """Equally long arrays and columns, by role. A role that the source lacks is absent, and costs nothing."""
+    """Equally long arrays and columns, named as in the counts table. One that the source lacks is absent.
+
+    Beside those, `row` and `outcome` say where in the source each row came from, `overflow` that its line had too
+    many cells, `stated` that the source named the model, and `when` is the rank of its date or day (0 without one).
+    """
 
     def __init__(self, fields: dict[str, Any], locate: Locate):
         super().__init__(fields)
@@ -38,7 +45,7 @@ class Draft(dict[str, Any]):
         self.notes: list[str] = []
 
     @property
-    def size(self) -> int:
+    def row_count(self) -> int:
         return len(self["row"])
 
     def key(self, *roles: str) -> np.ndarray:
@@ -47,7 +54,29 @@ class Draft(dict[str, Any]):
         return group(*(part.codes if isinstance(part, Column) else part for part in parts))
 
     def number(self, role: str) -> np.ndarray:
-        return self[role] if role in self else np.full(self.size, np.nan)
+        return self[role] if role in self else np.full(self.row_count, np.nan)
+
+    def has_model(self, test: Callable[[Model], bool]) -> np.ndarray:
+        """The rows whose model passes a test."""
+        return self["model"].spread(np.array([test(MODELS[name]) for name in self["model"].values.tolist()]))
+
+    def is_of(self, model: Model) -> np.ndarray:
+        return self["model"].codes == self["model"].values.get_loc(model.name)
+
+    def by_model(self, role_of: Callable[[Model], str]) -> np.ndarray:
+        """For each row, its number in the column that its model names."""
+        numbers = np.full(self.row_count, np.nan)
+        for model in MODELS.values():
+            if role_of(model) in self:
+                np.copyto(numbers, self[role_of(model)], where=self.is_of(model))
+        return numbers
+
+    def sizes(self) -> np.ndarray:
+        return self.by_model(lambda model: model.size_column)
+
+    def amounts(self) -> np.ndarray:
+        """Each row's conversions, events or other value."""
+        return self.by_model(lambda model: model.value_column)
 
     def differs(self, values: np.ndarray, *roles: str) -> np.ndarray:
         """The rows whose value is not that of their group's first row."""
@@ -55,6 +84,8 @@ class Draft(dict[str, Any]):
         return values != values[firsts(key)[key]]
 
     def place(self, row: int, role: str) -> Place:
+        if role == "when":
+            role = "date" if "date" in self else "day"
         return self.locate(self["row"][row], self["outcome"][row], role)
 
     def keep(self, rows: np.ndarray) -> None:
@@ -66,27 +97,33 @@ class Draft(dict[str, Any]):
         role: str,
         problem: str | Callable[[int], str],
         fix: str,
-        drop: tuple[str, ...] = EXPERIMENT,
+        drop: Scope = EXPERIMENT,
         question: str | None = None,
     ) -> None:
-        """Name the first wrong row of each experiment or metric, and drop all rows that share its `drop` roles.
+        """Name the first wrong row of each experiment or metric, and leave out what the fault costs.
 
-        A problem given as text may mention {cell}, {column}, {metric} and {variant}.
+        Args:
+            wrong: The rows at fault.
+            role: The role of the cell at fault, or "" for the whole line.
+            problem: A sentence that may mention {cell}, {column}, {metric} and {variant}, or a function of the row.
+            fix: What the user can do.
+            drop: All rows that share these fields with a wrong one are left out. With none, no row is.
+            question: The cause of the question whose answer would mend it.
         """
         if not wrong.any():
             return
         rows = np.flatnonzero(wrong)
         scope = pd.factorize(self.key(*(METRIC if "metric" in drop else EXPERIMENT))[rows])[0]
-        for row, number in zip(rows[firsts(scope)], np.bincount(scope), strict=True):
-            file, line, column, cell = self.place(row, role)
-            if isinstance(problem, str):
-                names = {name: quoted(self[name].at(row)) for name in ("metric", "variant") if f"{{{name}}}" in problem}
-                text = problem.format(cell=quoted(cell), column=quoted(column or role), **names)
-                text += f" The same goes for {plural(number - 1, 'more row')}." if number > 1 else ""
-            else:
-                text = problem(row)
-            self.problems.append(
-                Problem(file, line, column, self["experiment"].at(row) or None, text, fix, bool(drop), question)
-            )
+        for row, alike in zip(rows[firsts(scope)], np.bincount(scope), strict=True):
+            file, line, column, _ = self.place(row, role)
+            text = self._sentence(problem, row, role, alike) if isinstance(problem, str) else problem(row)
+            experiment = self["experiment"].at(row) or None
+            self.problems.append(Problem(file, line, column, experiment, text, fix, bool(drop), question))
         if drop:
             self.keep(~any_in(self.key(*drop), wrong))
+
+    def _sentence(self, template: str, row: int, role: str, alike: int) -> str:
+        place = self.place(row, role)
+        names = {name: quoted(self[name].at(row)) for name in ("metric", "variant")}
+        sentence = template.format(cell=quoted(place.cell), column=quoted(place.column or role), **names)
+        return f"{sentence} The same goes for {plural(alike - 1, 'more row')}." if alike > 1 else sentence

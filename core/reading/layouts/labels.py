@@ -6,8 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ..cells import Column, Roles, Table, any_in, firsts, group, is_ascii, repeats, total_in
+from ..roles import ColumnRole
 from ..values.dates import day_numbers
-from ..vocabulary import NAMELESS, normal
+from ..vocabulary import NAMELESS, reads
+
+Names = dict[str, Column]  # by role
+QUALIFIED = (ColumnRole.EXPERIMENT, ColumnRole.METRIC, ColumnRole.VARIANT)
 
 UNASSIGNED = r"\(not set\)|\(none\)|\(other\)|\$\$_posthog_breakdown_\w+_\$\$"
 SEVERAL_VARIANTS = r"\$multiple|__multiple__|\(multiple\)|multiple[ _](?:variants|variations|exposures)"
@@ -47,26 +51,32 @@ def outside_the_test(variant: Column, experiment: np.ndarray | None = None) -> n
     return marked | (suspect & (total_in(experiment, named) >= 2))
 
 
-def names_of(table: Table, roles: Roles) -> dict[str, Column]:
+def names_of(table: Table, roles: Roles) -> Names:
     """The first column of each role that names a row, outermost first. Days are a kind of date here."""
-    names: dict[str, Column] = {
-        role: table[roles[role][0]] for role in ("experiment", "metric", "variant", "segment") if role in roles
-    }
-    if when := roles.get("date") or roles.get("day"):
-        names["date"] = table[when[0]] if "date" in roles else day_numbers(table[when[0]])
-    if "metric" in roles and normal(roles["metric"][0]) == "metric id":
-        values = names["metric"].values
-        names["metric"] = Column(values.where(~values.str.isdigit(), "metric " + values), names["metric"].codes)
+    names: Names = {role: table[roles[role][0]] for role in (*QUALIFIED, ColumnRole.SEGMENT) if role in roles}
+    if ColumnRole.DATE in roles:
+        names[ColumnRole.DATE] = table[roles[ColumnRole.DATE][0]]
+    elif ColumnRole.DAY in roles:
+        names[ColumnRole.DATE] = day_numbers(table[roles[ColumnRole.DAY][0]])
+    if ColumnRole.METRIC in roles and reads(roles[ColumnRole.METRIC][0], "metric id"):
+        ids, codes = names[ColumnRole.METRIC].values, names[ColumnRole.METRIC].codes
+        names[ColumnRole.METRIC] = Column(ids.where(~ids.str.isdigit(), "metric " + ids), codes)
     return names
 
 
-def qualified(names: dict[str, Column], table: Table, roles: Roles) -> dict[str, Column]:
+def key_of(names: Names, *roles: str) -> np.ndarray:
+    """A number for each combination of the names in these roles. A role that the table lacks makes no difference."""
+    codes = (names[role].folded.codes for role in roles if role in names)
+    return group(np.zeros(len(names[ColumnRole.VARIANT]), int), *codes)
+
+
+def qualified(names: Names, table: Table, roles: Roles) -> Names:
     """Add a role's further columns to just those names that would otherwise stand for two things."""
     names = dict(names)
-    for role in ("experiment", "metric", "variant"):
+    for role in QUALIFIED:
         for extra in (table[name].carried_down() for name in roles.get(role, [])[1:]):
-            key = group(*(names[each].folded.codes for each in {"experiment", role} if each in names))
-            shared = any_in(key, extra.folded.codes != extra.folded.codes[firsts(key)[key]])
+            key, codes = key_of(names, ColumnRole.EXPERIMENT, role), extra.folded.codes
+            shared = any_in(key, codes != codes[firsts(key)[key]])
             if shared.any():
                 names[role] = Column.join([names[role], extra]).where(shared, names[role])
     return names
@@ -82,8 +92,9 @@ def one_spelling(column: Column, within: np.ndarray | None = None, weights: np.n
     codes, values = pd.factorize(column.values)
     name = column.folded.codes if within is None else group(within, column.folded.codes)
     spelling = group(name, codes[column.codes])
-    order = np.argsort(-np.bincount(spelling, weights)[spelling], kind="stable")
-    return Column(values, codes[column.codes][order[firsts(name[order])[name]]])
+    commonest_first = np.argsort(-np.bincount(spelling, weights)[spelling], kind="stable")
+    best_row = commonest_first[firsts(name[commonest_first])[name]]
+    return Column(values, codes[column.codes][best_row])
 
 
 def without_stray_stops(variant: Column, weights: np.ndarray | None = None) -> Column:

@@ -1,21 +1,25 @@
 """The outcomes that a table's columns of numbers make up: which column goes with which, and in what unit."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
 from ...domain.problem import Problem
+from ...models import Model
 from ...wording import quoted
 from ..cells import Roles, Table
-from ..roles import SPREADS
+from ..roles import COUNTED, SPREADS, VALUE_ROLES, ColumnRole, columns_of, model_with, models_of
 from ..values.numbers import Numbers, percent
-from ..vocabulary import normal
-from .outcomes import DEFAULT_NAMES, Outcome
+from ..vocabulary import has, normal, reads
+from .outcomes import Outcome
 
 STATISTIC = (
     r"\b(?:mean|avg|average|total|sum|of|squares?|squared|sq|sd|std|stdev|stddev|dev|standard|deviation|variance|var"
     r"|stderr|se|error|per|user|visitor|value)\b"
 )
+COUNT_OF = r"(?i)^(?:(?:#|number|no\.?|sum|count) of |# ?)(?=\S)"
+Columns = dict[str, str]  # one outcome's, by role
 
 
 class Measures:
@@ -23,97 +27,112 @@ class Measures:
         self.table, self.roles, self.numbers = table, roles, numbers
         self.notes: list[str] = []
         self.problems: list[Problem] = []
-        self.visitors = roles.get("visitors", roles.get("failures", [""]))[0]
+        self.visitors = next(iter(self._given(ColumnRole.VISITORS, ColumnRole.FAILURES)), "")
         self.means = self._means()
 
     def outcomes(self) -> list[Outcome]:
-        """In the order of their columns, since the first conversion metric is taken as the primary one."""
-        roles = self.roles
-        found = [(name, self._conversions(name)) for name in roles.get("conversions", [])]
-        found += [(name, self._from_rate(name)) for name in roles.get("rate", [])]
-        found += [(name, outcome) for name in roles.get("events", []) for outcome in self._events(name)]
+        """In the order of their columns."""
+        found = [(name, self._conversions(name)) for name in self._given(ColumnRole.CONVERSIONS)]
+        found += [(name, self._from_rate(name)) for name in self._given(ColumnRole.RATE)]
+        for role in VALUE_ROLES:
+            if role not in (ColumnRole.CONVERSIONS, ColumnRole.MEAN):
+                found += [(name, each) for name in self._given(role) for each in self._over_each_size(role, name)]
         found += [(name, self._mean(name, columns)) for name, columns in self.means.items()]
         order = list(self.table.columns)
         return [outcome for _, outcome in sorted(found, key=lambda pair: order.index(pair[0]))]
 
-    def _outcome(self, model: str, title: str, **columns: str) -> Outcome:
-        counts = ("visitors", "conversions", "events")
-        values = {role: self.numbers.read(name, count=role in counts) for role, name in columns.items()}
-        plain = normal(title) in ("conversions", "events", "mean", "total")
-        name = re.sub(r"(?i)^(?:(?:#|number|no\.?|sum|count) of |# ?)(?=\S)", "", title)
-        return Outcome(DEFAULT_NAMES[model] if plain else name, model, values, columns)
+    def _given(self, *roles: str) -> list[str]:
+        return columns_of(self.roles, *roles)
+
+    def _outcome(self, model: Model, heading: str, columns: Columns) -> Outcome:
+        values = {role: self.numbers.read(name, count=role in COUNTED) for role, name in columns.items()}
+        is_bare = normal(heading) in map(normal, (*VALUE_ROLES, ColumnRole.TOTAL))
+        return Outcome(model.default_metric if is_bare else re.sub(COUNT_OF, "", heading), model, values, columns)
 
     def _conversions(self, name: str) -> Outcome:
-        outcome = self._outcome("conversion", name, visitors=self.visitors, conversions=name)
+        columns: Columns = {ColumnRole.VISITORS: self.visitors, ColumnRole.CONVERSIONS: name}
+        outcome = self._outcome(model_with(*columns), name, columns)
         values = outcome.values
-        if "visitors" not in self.roles:  # those who converted, and those who did not
-            values["visitors"] = values["visitors"] + values["conversions"]
-        one_of_several = len(self.roles["conversions"]) > 1 and normal(name) != "conversions"
-        if one_of_several and (values["conversions"] > values["visitors"]).mean() > 0.5:
+        if ColumnRole.VISITORS not in self.roles:  # those who converted, and those who did not
+            values[ColumnRole.VISITORS] = values[ColumnRole.VISITORS] + values[ColumnRole.CONVERSIONS]
+        one_of_several = len(self.roles[ColumnRole.CONVERSIONS]) > 1 and normal(name) != ColumnRole.CONVERSIONS
+        if one_of_several and (values[ColumnRole.CONVERSIONS] > values[ColumnRole.VISITORS]).mean() > 0.5:
             self.notes.append(f"{quoted(name)} is more than one a visitor, so it is read as events per visitor.")
-            return self._outcome("rate", name, exposure=self.visitors, events=name)
+            columns = {ColumnRole.EXPOSURE: self.visitors, ColumnRole.EVENTS: name}
+            return self._outcome(model_with(*columns), name, columns)
         return outcome
 
-    def _events(self, name: str) -> list[Outcome]:
-        roles = self.roles
+    def _over_each_size(self, role: str, name: str) -> Iterator[Outcome]:
+        """One outcome for each model that has this value and finds its size. Events with none are per visitor."""
         # Where rows name their metric, one column of spreads serves them all.
-        alone = len(roles["events"]) == 1 and (not self.means or "metric" in roles or "model" in roles)
-        spreads = self._spreads(name, alone)
-        spreads.pop("sum_squares", None)
-        sizes = {size: roles[size][0] for size in ("exposure", "total_time") if size in roles}
-        return [
-            self._outcome("rate" if size == "exposure" else "wait", name, **{size: column}, events=name, **spreads)
-            for size, column in (sizes or {"exposure": self.visitors}).items()
-        ]
+        by_row = bool(self._given(ColumnRole.METRIC, ColumnRole.MODEL))
+        spreads = self._spreads(name, alone=len(self.roles[role]) == 1 and (by_row or not self.means))
+        spreads.pop(ColumnRole.SUM_SQUARES, None)
+        sizes = {size: self.roles[size][0] for model in models_of(role) if (size := model.size_column) in self.roles}
+        for size, column in (sizes or {ColumnRole.EXPOSURE: self.visitors}).items():
+            yield self._outcome(model_with(size, role), name, {size: column, role: name} | spreads)
 
-    def _means(self) -> dict[str, dict[str, str]]:
+    def _means(self) -> dict[str, Columns]:
         """Each mean with the total of the same thing, and then the other totals."""
-        means = {name: {"mean": name} for name in self.roles.get("mean", [])}
-        for total in self.roles.get("total", []):
-            same = (name for name, own in means.items() if "total" not in own and _subject(name) == _subject(total))
-            means.setdefault(next(same, total), {})["total"] = total
+        means: dict[str, Columns] = {name: {ColumnRole.MEAN: name} for name in self._given(ColumnRole.MEAN)}
+        for total in self._given(ColumnRole.TOTAL):
+            unpaired = (name for name, columns in means.items() if ColumnRole.TOTAL not in columns)
+            mean = next((name for name in unpaired if _subject(name) == _subject(total)), total)
+            means.setdefault(mean, {})[ColumnRole.TOTAL] = total
         return means
 
-    def _mean(self, name: str, columns: dict[str, str]) -> Outcome:
-        return self._outcome(
-            "mean", name, visitors=self.visitors, **columns, **self._spreads(name, len(self.means) == 1)
-        )
+    def _mean(self, name: str, columns: Columns) -> Outcome:
+        columns = {ColumnRole.VISITORS: self.visitors, **columns, **self._spreads(name, alone=len(self.means) == 1)}
+        return self._outcome(model_with(ColumnRole.VISITORS, ColumnRole.MEAN), name, columns)
 
-    def _spreads(self, name: str, alone: bool) -> dict[str, str]:
-        """The columns with this outcome's spread: those that name it, or name nothing where it has no rival."""
-        own = _subject(name)
-        found: dict[str, str] = {}
-        for kind in SPREADS:
-            # Beside conversions, a bare standard error is theirs.
-            contested = kind == "stderr" and bool(self.roles.keys() & {"conversions", "rate"})
-            for column in self.roles.get(kind, []):
-                subject = _subject(column)
-                rival = any(_akin(subject, _subject(other)) for other in self.roles.get("conversions", []))
-                unclaimed = alone and not contested and not rival and (not subject or not own or kind == "sum_squares")
-                if subject == own or (alone and _akin(subject, own)) or unclaimed:
-                    found.setdefault(kind, column)
+    def _spreads(self, name: str, *, alone: bool) -> Columns:
+        """The columns with this outcome's spread. `alone` says that no other outcome of its kind could claim them."""
+        found: Columns = {}
+        for role in SPREADS:
+            for column in self._given(role):
+                if _subject(column) == _subject(name) or (alone and self._may_describe(role, column, name)):
+                    found.setdefault(role, column)
         return found
 
-    def _from_rate(self, name: str) -> Outcome:
-        column, rate = self.table[name], self.numbers.read(name)
-        bare = np.isfinite(rate) & ~percent(column)
-        # A workbook keeps a cell shown as 5% as 0.05, whatever its header says.
-        headed = bool(self.table.separator and re.search(r"\b(?:pct|percent|percentage)\b", normal(name)))
-        in_percent = headed or percent(column).any() or (rate[bare] > 1).sum() > 0.1 * bare.sum()
-        rate = np.where(bare & in_percent, rate / 100, rate)
+    def _may_describe(self, role: str, spread: str, outcome: str) -> bool:
+        subject, own = _subject(spread), _subject(outcome)
+        if _akin(subject, own):
+            return True
+        if role == ColumnRole.STDERR and self._given(ColumnRole.CONVERSIONS, ColumnRole.RATE):
+            return False  # beside conversions, a bare standard error is theirs
+        if any(_akin(subject, _subject(other)) for other in self._given(ColumnRole.CONVERSIONS)):
+            return False
+        return not subject or not own or role == ColumnRole.SUM_SQUARES
 
-        outcome = self._outcome("conversion", name, visitors=self.visitors)
-        visitors, outcome.columns["conversions"] = outcome.values["visitors"], name
+    def _from_rate(self, name: str) -> Outcome:
+        cells, rate = self.table[name], self.numbers.read(name)
+        in_percent = self._is_in_percent(name, rate)
+        if in_percent:
+            rate = np.where(percent(cells), rate, rate / 100)
+
+        model = model_with(ColumnRole.VISITORS, ColumnRole.CONVERSIONS)
+        outcome = self._outcome(model, name, {ColumnRole.VISITORS: self.visitors})
+        visitors = outcome.values[ColumnRole.VISITORS]
+        outcome.columns[ColumnRole.CONVERSIONS] = name
         with np.errstate(all="ignore"):
-            outcome.values["conversions"] = np.where(np.isinf(rate), np.inf, np.round(rate * visitors))
-        if (known := np.flatnonzero(np.isfinite(rate))).size:
-            example = f"{quoted(column.at(known[0]))} is read as {100 * rate[known[0]]:.6g}%"
+            outcome.values[ColumnRole.CONVERSIONS] = np.where(np.isinf(rate), np.inf, np.round(rate * visitors))
+
+        if len(known := np.flatnonzero(np.isfinite(rate))):
+            example = f"{quoted(cells.at(known[0]))} is read as {100 * rate[known[0]]:.6g}%"
             self.notes.append(f"Conversions are worked out from {quoted(name)}, where {example}.")
-            decimals = column[known].compact().values.str.replace(r"^[^.,]*[.,]?|\D.*$", "", regex=True).str.len().max()
-            self._check_rounding(name, rate, visitors, 10.0**-decimals / (100 if in_percent else 1))
+            decimals = cells[known].compact().values.str.replace(r"^[^.,]*[.,]?|\D.*$", "", regex=True).str.len().max()
+            self._check_rounding(name, rate, visitors, step=10.0**-decimals / (100 if in_percent else 1))
         return outcome
 
+    def _is_in_percent(self, name: str, rate: np.ndarray) -> bool:
+        # A workbook keeps a cell shown as 5% as 0.05, whatever its header says.
+        if self.table.separator and reads(name, has("pct|percent|percentage")):
+            return True
+        finite = rate[np.isfinite(rate)]
+        return bool(percent(self.table[name]).any() or (finite > 1).sum() > 0.1 * len(finite))
+
     def _check_rounding(self, name: str, rate: np.ndarray, visitors: np.ndarray, step: float) -> None:
+        """Report a rate whose last digit is worth more than twice its standard error."""
         with np.errstate(all="ignore"):
             coarse = np.flatnonzero(step**2 * visitors > 4 * rate * (1 - rate) + 1 / visitors)
         if len(coarse):

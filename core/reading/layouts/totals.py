@@ -1,88 +1,147 @@
 """Rows that only add up other rows, and names that are given once for a block."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from ..cells import Column, group, repeats, total_in
+from ..cells import repeats, total_in
+from ..roles import ColumnRole
 from ..vocabulary import NAMELESS, TOTAL, TOTAL_WORDS
+from .draft import Scope
+from .labels import Names, key_of
 
-Names = dict[str, Column]
 CERTAIN = r"grand total|gesamtergebnis|total: (?:account|all .*|filtered .*|campaigns|ad groups|ads|search|display)"
 # Labels that a real variant or experiment might have too, so they count only where the sums agree.
 POSSIBLE = rf"{TOTAL_WORDS}\b.*|.*\b{TOTAL_WORDS}\)?|all(?: \w+)?|overall|combined|both|alle"
 COMPARISON = r"(?:relative |% )?(?:lift|uplift|difference|delta|improvement)|p.?value|z.?score|confidence|significance"
-PEERS = ("experiment", "metric", "segment", "date")
+
+PEERS = (ColumnRole.EXPERIMENT, ColumnRole.METRIC, ColumnRole.SEGMENT, ColumnRole.DATE)
+# What a total over the variants may have in common with its parts.
+OVER_VARIANTS: tuple[Scope, ...] = (
+    PEERS,
+    (ColumnRole.EXPERIMENT, ColumnRole.METRIC),
+    (ColumnRole.EXPERIMENT, ColumnRole.METRIC, ColumnRole.DATE),
+    (ColumnRole.METRIC,),
+    (ColumnRole.DATE,),
+    (),
+)
+OVER_EXPERIMENTS = (ColumnRole.VARIANT, ColumnRole.METRIC, ColumnRole.DATE)
+OVER_DAYS = (ColumnRole.EXPERIMENT, ColumnRole.METRIC, ColumnRole.VARIANT)
+ROUNDING = 0.002
 
 
 def carry_down(names: Names, heading: np.ndarray) -> Names:
-    """Fill in each column that is written as a pivot table is: no name stands twice in a row."""
+    """Fill in each column that is written as a pivot table is. `heading` marks the rows that only name a block."""
     carried = dict(names)
     for role, column in names.items():
-        blank, codes = column.blank, column.folded.codes
-        if blank.all() or not blank.any() or (~blank[1:] & (codes[1:] == codes[:-1]) & ~heading[:-1]).any():
+        if not _is_written_once(carried, role, heading):
             continue
-        if role == "variant" and blank.mean() < 0.4:
-            continue
-        # An empty segment means overall, unless that leaves rows that cannot be told apart.
-        if role == "segment" and (blank[0] or not repeats(_key(carried, *carried))[blank].any()):
-            continue
-        # A row belongs to a block only if something finer names it.
-        finer = [~names[other].blank for other in names if other not in (role, "experiment")]
-        member = np.any([np.full(len(blank), role == "experiment"), *finer], axis=0)
-        carried[role] = column.carried_down().where(member, column)
+        if role == ColumnRole.EXPERIMENT:
+            carried[role] = column.carried_down()
+        elif finer := [~names[other].blank for other in names if other not in (role, ColumnRole.EXPERIMENT)]:
+            # A row belongs to a block only if something finer names it.
+            carried[role] = column.carried_down().where(np.any(finer, axis=0), column)
     return carried
 
 
-def total_rows(names: Names, carried: Names, labelled: np.ndarray, size: np.ndarray, count: np.ndarray) -> np.ndarray:
-    """`labelled` marks rows with a total's label in any column. `count` is an outcome that adds up, or the size."""
-    size, count = np.nan_to_num(size, posinf=0), np.nan_to_num(count, posinf=0)
-    variant = carried["variant"]
-    total = _by_label(names, variant, labelled, size)
+def _is_written_once(names: Names, role: str, heading: np.ndarray) -> bool:
+    """Whether a column has gaps, and no name that stands twice in a row."""
+    blank, codes = names[role].blank, names[role].folded.codes
+    twice = ~blank[1:] & (codes[1:] == codes[:-1]) & ~heading[:-1]
+    if blank.all() or not blank.any() or twice.any():
+        return False
+    if role == ColumnRole.VARIANT:
+        return bool(blank.mean() >= 0.4)
+    if role == ColumnRole.SEGMENT:  # an empty one means overall, unless that leaves rows that cannot be told apart
+        return not blank[0] and bool(repeats(key_of(names, *names))[blank].any())
+    return True
 
-    def others(suspect: np.ndarray, roles: tuple[str, ...]) -> tuple[np.ndarray, ...]:
-        """The number, size and count of the ordinary rows that share these roles."""
-        key, ordinary = _key(carried, *roles), ~suspect & ~total
-        return tuple(total_in(key, ordinary * values) for values in (1, size, count))
 
-    def add_up(suspect: np.ndarray, *scopes: tuple[str, ...]) -> np.ndarray:
-        """A total of people may be below the sum, since it counts someone in two rows once."""
-        found = np.zeros(len(size), bool)
-        for roles in scopes if (suspect & ~total).any() else ():
-            parts, sizes, counts = others(suspect, roles)
-            close = (np.abs(count - counts) <= 0.002 * counts) & (size <= 1.002 * sizes) & (size * parts > sizes)
-            found |= suspect & (parts > 1) & close
-        return found
+def total_rows(written: Names, names: Names, labelled: np.ndarray, size: np.ndarray, count: np.ndarray) -> np.ndarray:
+    """The rows that are totals, or other figures worked out from the rest.
 
-    if (suspect := variant.matches(TOTAL)).any():
-        parts, sizes, counts = others(suspect, PEERS)
-        about = (parts > 1) & (size >= 0.75 * sizes)
-        total |= suspect & ((parts == 0) | (size == 0) | about | ((size == sizes) & (count == counts)))
-    if (suspect := variant.matches(f"{COMPARISON}|average|mean")).any():  # worked out by hand under the variants
-        parts, sizes, counts = others(suspect, PEERS)
-        average = (np.abs(size * parts - sizes) <= parts / 2) & (np.abs(count * parts - counts) <= parts / 2)
-        total |= suspect & (parts > 1) & np.where(variant.matches(COMPARISON), 4 * size * parts < sizes, average)
+    Args:
+        written: The names as the file gives them.
+        names: The same, carried down.
+        labelled: The rows with a total's label in any column.
+        size: Each row's visitors or other size, 0 where it has none.
+        count: An outcome that adds up, or else the size.
+    """
+    search = TotalSearch(names, size, count, _by_label(written, names, labelled, size))
+    variant = names[ColumnRole.VARIANT]
+    search.named_total(variant.matches(TOTAL))
+    search.worked_out(variant.matches(COMPARISON), variant.matches("average|mean"))
     for label in (TOTAL, POSSIBLE):
-        scopes = (PEERS, PEERS[:2], (*PEERS[:2], "date"), ("metric",), ("date",), ())
-        total |= add_up(variant.matches(f"{NAMELESS}|{label}"), *scopes)
-        if "experiment" in names:
-            total |= add_up(carried["experiment"].matches(f"|{label}"), ("variant", "metric", "date"))
-    if "date" in names:
-        total |= add_up(carried["date"].blank, ("experiment", "metric", "variant"))
-    return total
+        search.sums(variant.matches(f"{NAMELESS}|{label}"), *OVER_VARIANTS)
+        if ColumnRole.EXPERIMENT in names:
+            search.sums(names[ColumnRole.EXPERIMENT].matches(f"|{label}"), OVER_EXPERIMENTS)
+    if ColumnRole.DATE in names:
+        search.sums(names[ColumnRole.DATE].blank, OVER_DAYS)
+    return search.found
 
 
-def _by_label(names: Names, variant: Column, labelled: np.ndarray, size: np.ndarray) -> np.ndarray:
+@dataclass(frozen=True)
+class Parts:
+    """For each row, the ordinary rows that it might add up."""
+
+    number: np.ndarray
+    size: np.ndarray
+    count: np.ndarray
+
+
+class TotalSearch:
+    """Each method takes the rows that are suspect for their label, and finds those whose numbers bear it out."""
+
+    def __init__(self, names: Names, size: np.ndarray, count: np.ndarray, found: np.ndarray):
+        self.names, self.size, self.count, self.found = names, size, count, found
+
+    def named_total(self, suspect: np.ndarray) -> None:
+        """A variant called Total needs only to be about as large as the others together."""
+        if not suspect.any():
+            return
+        parts = self._parts(suspect, PEERS)
+        about = (parts.number > 1) & (self.size >= 0.75 * parts.size)
+        equal = (self.size == parts.size) & (self.count == parts.count)
+        self.found |= suspect & ((parts.number == 0) | (self.size == 0) | about | equal)
+
+    def worked_out(self, comparison: np.ndarray, average: np.ndarray) -> None:
+        """Rows that someone added under the variants."""
+        if not (comparison | average).any():
+            return
+        parts = self._parts(comparison | average, PEERS)
+
+        def is_average(own: np.ndarray, sums: np.ndarray) -> np.ndarray:
+            return np.abs(own * parts.number - sums) <= parts.number / 2
+
+        comparison = comparison & (4 * self.size * parts.number < parts.size)
+        average = average & is_average(self.size, parts.size) & is_average(self.count, parts.count)
+        self.found |= (parts.number > 1) & (comparison | average)
+
+    def sums(self, suspect: np.ndarray, *scopes: Scope) -> None:
+        """A total of people may be below the sum, since it counts someone in two rows once."""
+        if not (suspect & ~self.found).any():
+            return
+        for parts in (self._parts(suspect, scope) for scope in scopes):
+            counts_agree = np.abs(self.count - parts.count) <= ROUNDING * parts.count
+            sizes_agree = (self.size <= (1 + ROUNDING) * parts.size) & (self.size * parts.number > parts.size)
+            self.found |= suspect & (parts.number > 1) & counts_agree & sizes_agree
+
+    def _parts(self, suspect: np.ndarray, scope: Scope) -> Parts:
+        key, ordinary = key_of(self.names, *scope), ~suspect & ~self.found
+        return Parts(*(total_in(key, ordinary * values) for values in (1, self.size, self.count)))
+
+
+def _by_label(written: Names, names: Names, labelled: np.ndarray, size: np.ndarray) -> np.ndarray:
     """The totals that need no adding up."""
-    main = [names[role] for role in ("experiment", "variant") if role in names]
+    main = [written[role] for role in (ColumnRole.EXPERIMENT, ColumnRole.VARIANT) if role in written]
     worded = np.any([column.matches(POSSIBLE) for column in main], axis=0)
-    total = (labelled & names["variant"].matches(NAMELESS)) | (worded & variant.matches(NAMELESS))
-    total |= np.any([column.matches(CERTAIN) for role, column in names.items() if role != "segment"], axis=0)
-    if "date" in names:
-        total |= names["date"].matches(POSSIBLE)
-    if "experiment" in names:  # the largest row, at either end, that names nothing at all
-        unnamed = np.all([column.matches(NAMELESS) for role, column in names.items() if role != "date"], axis=0)
-        total[[0, -1]] |= (unnamed & (size == size.max()))[[0, -1]]
+    total = labelled & written[ColumnRole.VARIANT].matches(NAMELESS)
+    total |= worded & names[ColumnRole.VARIANT].matches(NAMELESS)
+    total |= np.any([column.matches(CERTAIN) for role, column in written.items() if role != ColumnRole.SEGMENT], axis=0)
+    if ColumnRole.DATE in written:
+        total |= written[ColumnRole.DATE].matches(POSSIBLE)
+    if ColumnRole.EXPERIMENT in written:  # the largest row, at either end, that names nothing at all
+        unnamed = [column.matches(NAMELESS) for role, column in written.items() if role != ColumnRole.DATE]
+        ends = [0, -1]
+        total[ends] |= (np.all(unnamed, axis=0) & (size == size.max()))[ends]
     return total
-
-
-def _key(names: Names, *roles: str) -> np.ndarray:
-    return group(np.zeros(len(names["variant"]), int), *(names[role].folded.codes for role in roles if role in names))

@@ -1,86 +1,123 @@
 """Variants side by side, each with its own columns, named by a prefix or a suffix: its tag."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..cells import Column, Table, any_in, group, repeats
 from ..problems import MAX_COUNTS, MAX_VARIANTS, limit
-from ..roles import AMOUNTS, SIZE_ROLES
+from ..roles import AMOUNTS, SIZE_ROLES, ColumnRole
 from ..values.numbers import numeric
-from ..vocabulary import SIZES, TOTAL, meaning, normal
+from ..vocabulary import SIZES, TOTAL, Hint, normal, suggesting
 
 CONTROL_TAGS = ("c", "ctrl", "ctl", "control", "baseline", "original")
 SHORT_TAGS = {"c": "control", "ctrl": "control", "ctl": "control", "t": "treatment"}
 SIZE_WORDS = re.compile(rf"(?:(?:total|unique|num|number of|sum of) )?(?:{'|'.join(SIZES)}|count|exposure|total time)")
-Sides = dict[str, dict[str, str]]  # for each tag, its columns by their stems: what is left of their names
+NAME = "name"  # the stem of a column that names its side's variant
+
+Side = dict[str, str]  # a tag's columns by their stems: what is left of their names
+
+
+@dataclass(frozen=True)
+class Wide:
+    """How the columns of a wide table fall into sides."""
+
+    table: Table
+    sides: dict[str, Side]  # by tag
+    stems: list[str]  # those that several sides have
+    common: list[str]  # the columns that hold for all sides
+    control: str | None  # its tag
+    treatment: str | None  # beside a control and a treatment, a column that says which treatment the row holds
+
+    def long(self) -> Table:
+        limit(len(self.table) * len(self.sides), MAX_COUNTS, "rows of counts")
+        kept = {tag: self._rows_of(tag) for tag in self.sides}
+        parts = [self._side(tag).take(rows) for tag, rows in kept.items()]
+        return Table.concat(parts).take(np.argsort(np.concatenate(list(kept.values())), kind="stable"))
+
+    def _cells(self, tag: str) -> dict[str, Column]:
+        side, blank = self.sides[tag], Column.repeat("", len(self.table))
+        return {stem: self.table[side[stem]] if stem in side else blank for stem in self.stems}
+
+    def _side(self, tag: str) -> Table:
+        side, size, cells = self.sides[tag], len(self.table), self._cells(tag)
+        names = cells.pop(NAME, None)
+        if self.treatment and tag != self.control:
+            names = self.table[self.treatment]
+        label = _as_written(tag, next(iter(side.values())))
+        columns = {name: self.table[name] for name in self.common}
+        columns["Variant"] = _variant(SHORT_TAGS.get(tag, label) if self.control else label, names, size)
+        if self.control:
+            columns["Is control"] = Column.repeat(str(tag == self.control), size)
+        origins = {stem: Column.repeat(side.get(stem, stem), size) for stem in cells}
+        return replace(self.table, columns=columns | cells, origins=origins)
+
+    def _rows_of(self, tag: str) -> np.ndarray:
+        cells = self._cells(tag).values()
+        keep = np.ones(len(self.table), bool)
+        if tag not in list(self.sides)[:2]:  # a third variant may be in only some experiments
+            keep = any_in(self._experiments(), ~np.all([column.blank for column in cells], axis=0))
+        if tag == self.control and (self.treatment or NAME in self.stems):  # it is repeated beside each treatment
+            period = self._key(suggesting(self.common, ColumnRole.DATE, ColumnRole.DAY, ColumnRole.SEGMENT))
+            keep &= ~repeats(group(self._experiments(), period, *(column.folded.codes for column in cells)))
+        return np.flatnonzero(keep)
+
+    def _experiments(self) -> np.ndarray:
+        named = suggesting(self.common, ColumnRole.EXPERIMENT, ColumnRole.METRIC, Hint.PROJECT, Hint.LABEL)
+        unknown = suggesting(self.common, Hint.UNKNOWN)
+        return self._key(named or [name for name in unknown if not numeric(self.table.sample[name]).any()][:1])
+
+    def _key(self, names: list[str]) -> np.ndarray:
+        codes = (self.table[name].carried_down().folded.codes for name in names)
+        return group(np.zeros(len(self.table), int), *codes)
 
 
 def side_by_side(table: Table) -> Table | None:
     sides = _sides(table)
     stems = [stem for side in sides.values() for stem in side]
     shared = [stem for stem in dict.fromkeys(stems) if stems.count(stem) > 1]
-    if len(shared) < 2 or not any(
-        meaning(stem).role in SIZE_ROLES and stems.count(stem) == len(sides) for stem in shared
-    ):
+    all_sized = any(stems.count(stem) == len(sides) for stem in suggesting(shared, *SIZE_ROLES))
+    if len(shared) < 2 or not all_sized:
         return None
+
     # "Test name" only seems to belong to the variant "Test", since no other side has a name.
     spent = {side.get(stem) for side in sides.values() for stem in shared}
-    rest = [name for name in table.columns if name not in spent and meaning(name).role not in (*AMOUNTS, "control")]
+    spent.update(suggesting(table.columns, *AMOUNTS, ColumnRole.CONTROL))
+    rest = [name for name in table.columns if name not in spent]
     sides = {tag: side for tag, side in sides.items() if not re.fullmatch(f"{TOTAL}|all|overall", tag)}
-    control = next((tag for tag in sides if tag in CONTROL_TAGS and (tag != "c" or "b" not in sides)), None)
-    # A variant column can stand beside a control and a treatment, to say which treatment the row holds.
-    arm = next((name for name in rest if meaning(name).role == "variant"), None)
-    if len(sides) < 2 or (arm and not (control and len(sides) == 2)):
+    control = _control(list(sides))
+    treatment = next(iter(suggesting(rest, ColumnRole.VARIANT)), None)
+    if len(sides) < 2 or (treatment and not (control and len(sides) == 2)):
         return None
-    limit(len(table) * len(sides), MAX_COUNTS, "rows of counts")
-
-    common = {name: table[name] for name in rest if name != arm}
-    experiment = _key(table, common, "experiment", "either", "label", "metric")
-    row = group(experiment, _key(table, common, "date", "day", "segment"))
-    parts, sources = [], []
-    for position, (tag, side) in enumerate(sides.items()):
-        own = {stem: table[side[stem]] if stem in side else Column.repeat("", len(table)) for stem in shared}
-        keep = np.ones(len(table), bool)
-        if position > 1:  # a third variant that only some experiments have
-            keep = any_in(experiment, ~np.all([column.blank for column in own.values()], axis=0))
-        if tag == control:  # repeated beside each treatment
-            keep &= ~repeats(group(row, *(column.folded.codes for column in own.values()))) | (
-                not arm and "name" not in own
-            )
-        label = (control and SHORT_TAGS.get(tag)) or _as_written(tag, next(iter(side.values())))
-        named = {"Variant": _variant(label, table[arm] if arm and tag != control else own.get("name"), len(table))}
-        named |= {"Is control": Column.repeat(str(tag == control), len(table))} if control else {}
-        own.pop("name", None)
-        origins = {stem: Column.repeat(side.get(stem, stem), len(table)) for stem in own}
-        parts.append(replace(table, columns=common | named | own, origins=origins).take(keep))
-        sources.append(np.flatnonzero(keep))
-    return Table.concat(parts).take(np.argsort(np.concatenate(sources), kind="stable"))
+    return Wide(table, sides, shared, [name for name in rest if name != treatment], control, treatment).long()
 
 
-def _sides(table: Table) -> Sides:
-    """Tags are what stands beside a word for visitors."""
-    tags = []
-    for words in (normal(name).split() for name in table.columns):
-        cuts = [(" ".join(words[:cut]), " ".join(words[cut:])) for cut in range(1, len(words))]
-        fits = [tag for pair in cuts for tag, size in (pair, pair[::-1]) if SIZE_WORDS.fullmatch(size)]
-        tags += sorted(fits, key=len)[:1]
-    sides: Sides = {tag: {} for tag in tags[: 2 * MAX_VARIANTS]}
+def _sides(table: Table) -> dict[str, Side]:
+    tags = list(filter(None, map(_tag, table.columns)))
+    sides: dict[str, Side] = {tag: {} for tag in tags[: 2 * MAX_VARIANTS]}
+    longest_first = sorted(sides, key=len, reverse=True)
     for name in table.columns:
-        text = normal(name)
-        for tag in sorted(sides, key=len, reverse=True):
-            if text.startswith(f"{tag} ") or text.endswith(f" {tag}"):
-                sides[tag][text[len(tag) + 1 :] if text.startswith(f"{tag} ") else text[: -len(tag) - 1]] = name
+        words = normal(name)
+        for tag in longest_first:
+            stem = words.removeprefix(f"{tag} ") if words.startswith(f"{tag} ") else words.removesuffix(f" {tag}")
+            if stem != words:
+                sides[tag][stem] = name
                 break
     return {tag: side for tag, side in sides.items() if len(side) > 1}
 
 
-def _key(table: Table, columns: dict[str, Column], *roles: str) -> np.ndarray:
-    """By the columns of these roles, and by text of unknown meaning if the roles are an experiment's."""
-    unknown = [name for name in columns if not meaning(name).role and not numeric(table.sample[name]).any()]
-    names = [name for name in columns if meaning(name).role in roles] or unknown[:1] * ("experiment" in roles)
-    return group(np.zeros(len(table), int), *(columns[name].carried_down().folded.codes for name in names))
+def _tag(name: str) -> str:
+    """What stands beside a word for visitors, if anything."""
+    words = normal(name).split()
+    cuts = [(" ".join(words[:cut]), " ".join(words[cut:])) for cut in range(1, len(words))]
+    tags = [tag for pair in cuts for tag, size in (pair, pair[::-1]) if SIZE_WORDS.fullmatch(size)]
+    return min(tags, key=len, default="")
+
+
+def _control(tags: list[str]) -> str | None:
+    """Beside B, C is a third variant."""
+    return next((tag for tag in tags if tag in CONTROL_TAGS and not (tag == "c" and "b" in tags)), None)
 
 
 def _variant(label: str, names: Column | None, rows: int) -> Column:
@@ -95,4 +132,4 @@ def _as_written(tag: str, name: str) -> str:
     """A tag in the spelling of the header it came from."""
     pattern = r"[\W_]*".join(map(re.escape, tag.split()))
     found = re.search(rf"^\W*({pattern})(?![a-z])|({pattern})\W*$", name, re.IGNORECASE)
-    return found[1] or found[2] if found else tag
+    return (found[1] or found[2]) if found else tag

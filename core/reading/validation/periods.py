@@ -1,92 +1,132 @@
 """Whether dated rows hold each day's own counts or running totals."""
 
+from dataclasses import dataclass
+from enum import IntEnum
+
 import numpy as np
 
-from ..cells import any_in, repeats
+from ..cells import any_in, firsts, repeats
+from ..corrections import Rows
 from ..layouts.draft import EXPERIMENT, METRIC, SERIES, Draft
 from ..questions import FIXES, Unclear
 from ..values.numbers import TRUE
 
-UNCLEAR, DAILY, CUMULATIVE = range(3)
-SAID = {
-    DAILY: "Each dated row holds that day's own counts, so the days are added up.",
-    CUMULATIVE: "Dated rows are running totals, so the latest one counts.",
+
+class Shape(IntEnum):
+    """What a history looks like. The two kinds are each other's negatives."""
+
+    DAILY = -1
+    UNCLEAR = 0
+    CUMULATIVE = 1
+
+
+NOTES = {
+    Shape.DAILY: "Each dated row holds that day's own counts, so the days are added up.",
+    Shape.CUMULATIVE: "Dated rows are running totals, so the latest one counts.",
 }
 
 
-def settle_periods(draft: Draft, size: np.ndarray, count: np.ndarray, rows: str | None) -> None:
+def settle_periods(draft: Draft, rows: Rows | None) -> None:
     """Set `cumulative`, from the user's word, the table's own column or the shape of the counts."""
-    dated = draft["when"] > 0
-    if not dated.any():
+    if "when" not in draft or not draft["when"].any():
         draft.pop("cumulative", None)
         return
+    dated = draft["when"] > 0
     if rows:
-        kind = np.full(draft.size, DAILY if rows == "daily" else CUMULATIVE)
-        contrary = dated & (_shapes(draft, size, count)[0] == DAILY + CUMULATIVE - kind)
-        other = "cumulative" if rows == "daily" else "daily"
-        problem = f"The rows are read as {rows}, as asked, but they look {other}."
-        draft.report(contrary, "when", lambda _: problem, "Check that choice.", drop=())
+        shape = _as_asked(draft, rows)
     elif "cumulative" in draft:
-        kind = np.where(any_in(draft.key(*METRIC), draft["cumulative"].folded.matches(TRUE)), CUMULATIVE, DAILY)
-    elif not (history := repeats(draft.key(*SERIES)).any()) and _is_first_day(draft):
-        kind = np.full(draft.size, DAILY)
-    elif not history:
+        flagged = any_in(draft.key(*METRIC), draft["cumulative"].folded.matches(TRUE))
+        shape = np.where(flagged, Shape.CUMULATIVE, Shape.DAILY)
+    elif repeats(draft.key(*SERIES)).any():
+        shape = _agreed(draft)
+    elif _is_first_day(draft):
+        shape = np.full(draft.row_count, Shape.DAILY)
+    else:
         for role in ("date", "day", "when"):
             draft.pop(role, None)
         draft.notes.append("Each variant has a single date, so its row is read as the total so far.")
         return
-    else:
-        kind = _agreed(draft, *_shapes(draft, size, count))
-    draft["cumulative"] = dated & (kind == CUMULATIVE)
-    draft.notes += [sentence for each, sentence in SAID.items() if (dated & (kind == each)).any()]
+
+    draft["cumulative"] = dated & (shape == Shape.CUMULATIVE)
+    draft.notes += [note for each, note in NOTES.items() if (dated & (shape == each)).any()]
     problem = "The dated rows could be daily counts or cumulative running totals."
-    draft.report(dated & (kind == UNCLEAR), "when", lambda _: problem, FIXES[Unclear.ROWS], question=Unclear.ROWS)
+    unclear = dated & (shape == Shape.UNCLEAR)
+    draft.report(unclear, "when", lambda _: problem, FIXES[Unclear.ROWS], question=Unclear.ROWS)
+
+
+def _as_asked(draft: Draft, rows: Rows) -> np.ndarray:
+    shape, other = (Shape.DAILY, Rows.CUMULATIVE) if rows == Rows.DAILY else (Shape.CUMULATIVE, Rows.DAILY)
+    contrary = (draft["when"] > 0) & (Trends.of(draft).shapes()[draft.key(*EXPERIMENT)] == -shape)
+    problem = f"The rows are read as {rows}, as asked, but they look {other}."
+    draft.report(contrary, "when", lambda _: problem, "Check that choice.", drop=())
+    return np.full(draft.row_count, shape)
 
 
 def _is_first_day(draft: Draft) -> bool:
     """Whether a lone date is one day's data. Beside many experiments, or under "Start date", it only labels totals."""
-    heading = draft.place(0, "date" if "date" in draft else "day").column
+    heading = draft.place(0, "when").column
     return not np.ptp(draft.key(*EXPERIMENT)) and str(heading).lower() == "date"
 
 
-def _agreed(draft: Draft, kind: np.ndarray, days: np.ndarray) -> np.ndarray:
+def _agreed(draft: Draft) -> np.ndarray:
     """One export is all of one kind: short histories follow the rest, and one that plainly differs is asked about."""
-    votes = np.bincount(kind[~repeats(draft.key(*EXPERIMENT))], minlength=3)
-    usual = DAILY if votes[DAILY] > votes[CUMULATIVE] else CUMULATIVE
-    if votes[usual] <= 2 * votes[DAILY + CUMULATIVE - usual]:
-        return np.where(days > 1, UNCLEAR, DAILY)
-    ramping_up = (kind == CUMULATIVE) & (days < 7)
-    return np.where((kind == usual) | (kind == UNCLEAR) | ramping_up, usual, UNCLEAR)
+    experiment, trends = draft.key(*EXPERIMENT), Trends.of(draft)
+    shape, days = trends.shapes()[experiment], trends.days[experiment]
+    votes = {each: np.count_nonzero(shape[~repeats(experiment)] == each) for each in NOTES}
+    usual = max(votes, key=votes.__getitem__)
+    if votes[usual] <= 2 * min(votes.values()):
+        return np.where(days > 1, Shape.UNCLEAR, Shape.DAILY)
+    ramping_up = (shape == Shape.CUMULATIVE) & (days < 7)
+    return np.where((shape == usual) | (shape == Shape.UNCLEAR) | ramping_up, usual, Shape.UNCLEAR)
 
 
-def _shapes(draft: Draft, size: np.ndarray, count: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each row, what its experiment's history looks like by itself, and how many days it has.
+@dataclass(frozen=True)
+class Trends:
+    """By experiment, how its series move from one date to the next."""
 
-    Daily counts fall about as often as they rise. Running totals hardly ever fall, and grow about in step with time.
-    """
-    experiment, series = draft.key(*EXPERIMENT), draft.key(*SERIES)
-    order = np.lexsort((draft["when"], series))
-    series, size, count, owner = series[order], size[order], count[order], experiment[order]
-    step = np.r_[False, series[1:] == series[:-1]]
-    position = np.arange(len(step)) - np.maximum.accumulate(np.where(step, 0, np.arange(len(step))))
-    last = np.r_[~step[1:], True]
-    before, count_before = np.roll(size, 1), np.roll(count, 1)
+    days: np.ndarray  # in its longest series
+    steps: np.ndarray
+    rises: np.ndarray
+    falls: np.ndarray
+    plunges: np.ndarray  # falls in traffic too large for a correction
+    first: np.ndarray  # the traffic on each series' first date, added up
+    second: np.ndarray
+    last: np.ndarray
 
-    def total(values: np.ndarray) -> np.ndarray:
-        return np.bincount(owner, values)
+    @classmethod
+    def of(cls, draft: Draft) -> "Trends":
+        order = np.lexsort((draft["when"], draft.key(*SERIES)))
+        series, experiment = draft.key(*SERIES)[order], draft.key(*EXPERIMENT)[order]
+        size = draft.sizes()[order]
+        count = np.where(draft.has_model(lambda model: model.is_average), np.nan, draft.amounts())[order]
+        size_before, count_before = np.roll(size, 1), np.roll(count, 1)
 
-    steps = total(step)
-    falls = total(step & ((size < before) | (count < count_before)))
-    plunges = total(step & (size < 0.98 * before))
-    rises = total(step & ((size > before) | (count > count_before)))
-    days = np.ones(len(steps))
-    np.maximum.at(days, owner, position + 1)
-    first, second, final = total(size * ~step), total(size * (position == 1)), total(size * last)
+        is_step = repeats(series)
+        position = np.arange(len(series)) - firsts(series)[series]
+        days = np.ones(experiment.max() + 1)
+        np.maximum.at(days, experiment, position + 1)
 
-    # With a short history, a daily ramp-up also only rises: ask unless growth is close to a steady pace.
-    grown = final >= np.where(days < 14, np.minimum(days / 2, 3), 1.5) * first
-    steady = (days >= 10) | (final <= days * second)
-    cumulative = (falls <= 0.1 * steps) & (days >= 4) & grown & steady
-    level = (rises < 0.5 * steps) & (days >= 3)
-    daily = (plunges > 0.15 * steps) | (~grown & (level | (falls > 0.2 * steps)))
-    return np.select([cumulative, daily], [CUMULATIVE, DAILY], UNCLEAR)[experiment], days[experiment]
+        def total(values: np.ndarray) -> np.ndarray:
+            return np.bincount(experiment, values)
+
+        return cls(
+            days=days,
+            steps=total(is_step),
+            rises=total(is_step & ((size > size_before) | (count > count_before))),
+            falls=total(is_step & ((size < size_before) | (count < count_before))),
+            plunges=total(is_step & (size < 0.98 * size_before)),
+            first=total(size * (position == 0)),
+            second=total(size * (position == 1)),
+            last=total(size * np.append(~is_step[1:], True)),
+        )
+
+    def shapes(self) -> np.ndarray:
+        """Daily counts fall about as often as they rise. Running totals hardly ever fall, and grow with time."""
+        days, steps = self.days, self.steps
+        # With a short history, a daily ramp-up also only rises: ask unless growth is close to a steady pace.
+        grown = self.last >= np.where(days < 14, np.minimum(days / 2, 3), 1.5) * self.first
+        steady = (days >= 10) | (self.last <= days * self.second)
+        cumulative = (self.falls <= 0.1 * steps) & (days >= 4) & grown & steady
+        level = (self.rises < 0.5 * steps) & (days >= 3)
+        daily = (self.plunges > 0.15 * steps) | (~grown & (level | (self.falls > 0.2 * steps)))
+        return np.select([cumulative, daily], [Shape.CUMULATIVE, Shape.DAILY], Shape.UNCLEAR)

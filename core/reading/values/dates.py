@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from ...wording import quoted
 from ..cells import Column, fold, is_ascii
+from ..corrections import DateOrder
 from ..problems import Ambiguity
 from ..questions import Unclear
 
@@ -49,12 +50,11 @@ class Written(NamedTuple):
 def dated(column: Column) -> np.ndarray:
     """Which cells look like dates. Meant for a sample."""
     codes, days = pd.factorize(_day_part(column.values))
-    return column.spread(
-        np.array([_written(day) is not None for day in days.tolist()], bool)[codes] | _clock(column.values)
-    )
+    readable = np.array([_written(day) is not None for day in days.tolist()], bool)
+    return column.spread(readable[codes] | _clock(column.values))
 
 
-def parse_dates(column: Column, order: str | None = None, *, times: bool = True) -> tuple[np.ndarray, list[str]]:
+def parse_dates(column: Column, order: DateOrder | None = None, *, times: bool = True) -> tuple[np.ndarray, list[str]]:
     """The dates as written, whatever their time zone, with notes on what was assumed. NaT where unreadable."""
     text = column.values
     first = column[:1000].compact().values
@@ -67,18 +67,27 @@ def parse_dates(column: Column, order: str | None = None, *, times: bool = True)
     wanted = np.flatnonzero(np.bincount(codes, used))[:MOST_DAYS]
     written = {code: found for code, day in zip(wanted, days[wanted], strict=True) if (found := _written(day))}
 
-    notes: list[str] = []
-    if doubtful := [code for code, each in written.items() if each.either]:
-        order = order or _order([written[code] for code in doubtful], days[doubtful[0]])
-        notes.append(f"Dates are read with the {order.replace('-', ' ')}.")
-        written = {code: _ordered(each, order) for code, each in written.items()}
-    if yearless := {code: each for code, each in written.items() if each.year is None}:
-        written |= dict(zip(yearless, _with_years(list(yearless.values())), strict=True))
-        notes.append("Dates have no year, so the latest that fits is assumed.")
+    written, notes = _completed(written, days, order)
 
     values = np.full(len(days), np.datetime64("NaT", "s"))
     values[list(written)] = [_date(each) for each in written.values()]
-    return (values[codes] + _time_of_day(text) if times else values[codes])[column.codes], notes
+    moments = values[codes] + _time_of_day(text) if times else values[codes]
+    return moments[column.codes], notes
+
+
+def _completed(
+    written: dict[int, Written], texts: pd.Index, order: DateOrder | None
+) -> tuple[dict[int, Written], list[str]]:
+    """With day and month in their places and a year for each, by the position of its text."""
+    notes = []
+    if doubtful := [code for code, each in written.items() if each.either]:
+        order = order or _order([written[code] for code in doubtful], texts[doubtful[0]])
+        notes.append(f"Dates are read with the {order.replace('-', ' ')}.")
+        written = {code: _ordered(each, order) for code, each in written.items()}
+    if yearless := {code: each for code, each in written.items() if each.year is None}:
+        written = written | dict(zip(yearless, _with_years(list(yearless.values())), strict=True))
+        notes.append("Dates have no year, so the latest that fits is assumed.")
+    return written, notes
 
 
 def day_numbers(column: Column) -> Column:
@@ -116,15 +125,25 @@ def _written(text: str) -> Written | None:
         return Written(day.year, day.month, day.day)
     plain = re.sub("[\u0300-\u036f]", "", text[:80])
     for spelling in SPELLINGS:
-        if found := spelling.fullmatch(plain):
+        if (found := spelling.fullmatch(plain)) and (month := _month(found["month"])):
             parts = found.groupdict()
-            named = (number for number, name in enumerate(MONTHS, 1) if re.match(name, parts["month"]))
-            if month := int(parts["month"]) if parts["month"].isdigit() else next(named, 0):
-                year = parts.get("year") and int(parts["year"]) + 2000 * (len(parts["year"]) == 2)
-                return Written(
-                    year or None, month, int(parts.get("day") or 1), parts.get("either", ""), parts["weekday"]
-                )
+            return Written(
+                _year(parts.get("year")), month, int(parts.get("day") or 1), parts.get("either", ""), parts["weekday"]
+            )
     return None
+
+
+def _month(text: str) -> int:
+    """0 if it is none."""
+    if text.isdigit():
+        return int(text)
+    return next((number for number, name in enumerate(MONTHS, 1) if re.match(name, text)), 0)
+
+
+def _year(text: str | None) -> int | None:
+    if not text:
+        return None
+    return 2000 + int(text) if len(text) == 2 else int(text) or None
 
 
 def _date(written: Written) -> date | None:
@@ -134,22 +153,22 @@ def _date(written: Written) -> date | None:
     return None
 
 
-def _ordered(written: Written, order: str) -> Written:
-    swap = written.either and order == "month-first"
+def _ordered(written: Written, order: DateOrder) -> Written:
+    swap = written.either and order == DateOrder.MONTH_FIRST
     return written._replace(month=written.day, day=written.month) if swap else written
 
 
-def _order(written: list[Written], example: str) -> str:
+def _order(written: list[Written], example: str) -> DateOrder:
     """The order under which more dates exist, or else under which they lie much closer together."""
-    orders = ("day-first", "month-first")
-    day, month = ([found for each in written if (found := _date(_ordered(each, order)))] for order in orders)
-    if len(day) != len(month):
-        return orders[len(month) > len(day)]
-    if len(day) < 2 or day == month or written[0].either == ".":
-        return orders[0]
-    spans = [max(days) - min(days) for days in (day, month)]
-    if 3 * min(spans) < max(spans):
-        return orders[spans[1] < spans[0]]
+    dates = {order: [found for each in written if (found := _date(_ordered(each, order)))] for order in DateOrder}
+    day_first, month_first = dates[DateOrder.DAY_FIRST], dates[DateOrder.MONTH_FIRST]
+    if len(day_first) != len(month_first):
+        return max(dates, key=lambda order: len(dates[order]))
+    if len(day_first) < 2 or day_first == month_first or written[0].either == ".":
+        return DateOrder.DAY_FIRST
+    spans = {order: max(days) - min(days) for order, days in dates.items()}
+    if 3 * min(spans.values()) < max(spans.values()):
+        return min(spans, key=lambda order: spans[order])
     raise Ambiguity(f"The date {quoted(example)} could have the day or the month first.", Unclear.DATES)
 
 

@@ -39,9 +39,8 @@ def _bare(values: pd.Index) -> pd.Index:
         return pd.Index(mixed)
     text = fold(values).str.replace("−", "-").str.replace(r"^(?:'|=\"|\+)|\"$|\s*\([0-9.,]+ ?%\)$", "", regex=True)
     text = text.str.replace(rf"^(\(?-?)\s*{CURRENCY}\s*", r"\1", regex=True)
-    return text.str.replace(rf"\s*(?:{CURRENCY}|%)$", "", regex=True).str.replace(
-        r"^\(([0-9].*)\)$", r"-\1", regex=True
-    )
+    text = text.str.replace(rf"\s*(?:{CURRENCY}|%)$", "", regex=True)
+    return text.str.replace(r"^\(([0-9].*)\)$", r"-\1", regex=True)
 
 
 def numeric(column: Column) -> np.ndarray:
@@ -112,6 +111,12 @@ class Evidence:
         """The usual mark in the doubtful cells."""
         return "." if self.doubtful.matches(r".*\..*").mean() > 0.5 else ","
 
+    @property
+    def groups_thousands(self) -> bool:
+        """People come whole, so their mark parts thousands, unless the column is padded with decimal zeros."""
+        padded = self.votes and self.ungrouped and self.doubtful.matches(".*000").all()
+        return len(self.doubtful) > 0 and not padded
+
 
 class Numbers:
     """Reads a table's numbers, settling each column's decimal mark from the column, or else from its neighbours."""
@@ -131,35 +136,52 @@ class Numbers:
         """The column's decimal mark."""
         if self.decimal:
             return self.decimal
-        own, separator = self.evidence[name], self.table.separator
+        own = self.evidence[name]
         if own.votes and not (count and len(own.doubtful)):
-            return "." if own.votes > 0 else ","
-        grouped = [each for people in self.people if self._groups_thousands(each := self.evidence[people])]
-        if grouped and not (separator == "," and grouped[0].doubtful.matches(r".*\.000").all()):
-            return OTHER[(own if name in self.people and own in grouped else grouped[0]).mark]
+            return _favoured(own.votes)
+        mark = self._by_people(name) or self._by_neighbours() or self._by_custom(own, count=count)
+        if not mark:
+            raise self._ambiguity(name)
+        return mark
+
+    def _by_people(self, name: str) -> str | None:
+        """Whichever mark does not part the thousands in a count of people."""
+        grouped = self._grouped_people()
+        if not grouped:
+            return None
+        first = self.evidence[grouped[0]]
+        if self.table.separator == "," and first.doubtful.matches(r".*\.000").all():
+            return None
+        return OTHER[(self.evidence[name] if name in grouped else first).mark]
+
+    def _by_neighbours(self) -> str | None:
         votes = sum(each.votes for each in self.evidence.values())
-        if votes and not (votes == -1 and separator == ","):  # one such cell is more likely a slip
-            return "." if votes > 0 else ","
+        is_a_slip = votes == -1 and self.table.separator == ","
+        return _favoured(votes) if votes and not is_a_slip else None
+
+    def _by_custom(self, own: Evidence, *, count: bool) -> str | None:
+        """Counts are whole, and a file parted by semicolons has decimal commas."""
         if not len(own.doubtful):
             return "."
-
+        usual = "," if self.table.separator == ";" else "."
         ungrouped = any(each.ungrouped for each in self.evidence.values())
-        usual = "," if separator == ";" else "."
-        if count and not grouped and (own.mark != usual or not ungrouped):
-            return OTHER[own.mark]
-        if not count and (separator in (",", "") or own.mark == usual):
+        if count:
+            parts_thousands = not self._grouped_people() and (own.mark != usual or not ungrouped)
+            return OTHER[own.mark] if parts_thousands else None
+        if self.table.separator in (",", "") or own.mark == usual:
             return usual
-        if not count and ungrouped and own.mark == ".":
-            return "."
-        cell = own.doubtful.at(0)
+        return "." if ungrouped and own.mark == "." else None
+
+    def _ambiguity(self, name: str) -> Ambiguity:
+        cell = self.evidence[name].doubtful.at(0)
         line = int(self.table.lines[np.argmax(self.table[name].matches(f".*{cell}.*"))])
         thousands = cell.replace(".", "").replace(",", "")
         problem = f"{quoted(cell)} could mean {thousands}, or a number with three decimals."
-        raise Ambiguity(problem, Unclear.DECIMAL, line, name)
+        return Ambiguity(problem, Unclear.DECIMAL, line, name)
 
-    @staticmethod
-    def _groups_thousands(people: Evidence) -> bool:
-        """People come whole, so their mark parts thousands, unless the column is padded with decimal zeros."""
-        return len(people.doubtful) > 0 and not (
-            people.votes and people.doubtful.matches(".*000").all() and people.ungrouped
-        )
+    def _grouped_people(self) -> list[str]:
+        return [name for name in self.people if self.evidence[name].groups_thousands]
+
+
+def _favoured(votes: int) -> str:
+    return "." if votes > 0 else ","

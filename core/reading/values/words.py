@@ -21,12 +21,13 @@ WORDS = {
         "secondary": r"(?:secondary|supporting|monitoring|diagnostic|other)(?: metric)?",
     },
 }
+NO_MEANING = "?"
 FLAGGED = rf"{TRUE}|x|control|baseline"
 UNFLAGGED = rf"{FALSE}|{BLANK}|treatment|test|variant"
 
 
 def meanings(column: Column, role: str) -> Column:
-    """The listed word for each cell: "" where blank, and "?" where it has none."""
+    """The listed word for each cell: "" where blank, and `NO_MEANING` where it has none."""
     words = WORDS[role] | {"": BLANK}
     codes = np.select([column.matches(rf"(?:{word})\.?") for word in words.values()], range(len(words)), len(words))
-    return Column(pd.Index([*words, "?"], dtype="str"), codes)
+    return Column(pd.Index([*words, NO_MEANING], dtype="str"), codes)

@@ -1,0 +1,54 @@
+"""The tables of several files or sheets that are read as one."""
+
+from dataclasses import replace
+
+from ..cells import Column, Table
+from ..formats.files import stem
+from ..roles import ColumnRole, columns_of
+from .pieces import Piece
+
+SOURCE = "File or sheet name"
+
+
+def together(found: list[Piece]) -> list[list[Piece]]:
+    """Tables with the same columns are one where each holds a single variant or day, or they share a workbook."""
+    groups: list[list[Piece]] = []
+    for piece in found:
+        if peers := next((group for group in reversed(groups) if _joins(piece, group)), None):
+            peers.append(piece)
+        else:
+            groups.append([piece])
+    return groups
+
+
+def _joins(piece: Piece, group: list[Piece]) -> bool:
+    first = group[0]
+    if piece.doubt or first.doubt or piece.shape != first.shape:
+        return False
+    if piece.one_variant and first.one_variant:
+        return True
+    if piece.file == first.file and (ColumnRole.EXPERIMENT in piece.roles or piece.title == first.title):
+        return True
+    return len(piece.days) == 1 and not any(piece.days <= each.days for each in group)
+
+
+def stacked(group: list[Piece]) -> Piece:
+    """One table. Where no column names the variant, each file's or sheet's name does."""
+    first = group[0]
+    if len(group) == 1:
+        return first
+    parts = []
+    for piece in group:
+        pairs = zip(columns_of(first.roles, *first.shape), columns_of(piece.roles, *first.shape), strict=True)
+        columns = {ours: piece.table[theirs] for ours, theirs in pairs}
+        parts.append(piece.table.having(columns | {SOURCE: Column.repeat(piece.title, len(piece.table))}))
+    files = list(dict.fromkeys(piece.file for piece in group))
+    notes = ["Each file or sheet holds one variant."] if first.one_variant else []
+    return replace(
+        first,
+        file=" + ".join(files),
+        title=" vs ".join(map(stem, files[:4])) if first.one_variant else first.title,
+        table=Table.concat(parts),
+        roles={ColumnRole.VARIANT: [SOURCE], **first.roles},
+        notes=notes + [note for piece in group for note in piece.notes],
+    )

@@ -1,0 +1,68 @@
+"""The shapes that a spreadsheet gives a table: turned on its side, or as an outline."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..cells import Column, Table, unique_names
+from ..roles import KEYS, SIZE_ROLES, ColumnRole
+from ..values.numbers import digits, numeric
+from ..vocabulary import TOTAL, Hint, meaning, reads, suggesting
+from .steps import names_amounts
+
+
+def turned(table: Table) -> Table | None:
+    """The first column names the amounts, and each other column is a variant."""
+    first, *others = table.columns
+    ordinary = suggesting(table.columns, ColumnRole.VARIANT, ColumnRole.EXPERIMENT, *SIZE_ROLES)
+    if len(table) > 60 or len(ordinary) > 1 or not names_amounts(table[first]):
+        return None
+    variants = [
+        name
+        for name in others
+        if meaning(name).role not in (Hint.UNUSED, ColumnRole.RATE) and numeric(table[name]).any()
+    ]
+    if len(variants) < 2 or table[first].distinct < len(table):
+        return None
+    label, *names = unique_names(["Variant", *table[first].text])
+    amounts = {name: Column.of([table[variant].at(row) for variant in variants]) for row, name in enumerate(names)}
+    return replace(
+        table.take(np.zeros(len(variants), int)),
+        columns={label: Column.of(variants)} | amounts,
+        origins=dict.fromkeys(names, Column.of(variants)),
+        overflow=np.full(len(variants), table.overflow.any()),
+    )
+
+
+def from_outline(table: Table) -> Table | None:
+    """A compact pivot table has one column of names, in which each experiment's row is the sum of those under it."""
+    labels, *others = table.columns
+    sizes = suggesting(table.columns, ColumnRole.VISITORS)
+    outcomes = suggesting(table.columns, ColumnRole.CONVERSIONS)
+    naming = suggesting(table.columns, *KEYS, Hint.LABEL, Hint.PROJECT)
+    if not sizes or not outcomes or len(naming) > 1 or len(table) > 100_000:
+        return None
+    rows = table.without(table[labels].matches(TOTAL))
+    amounts = np.array([digits(rows[sizes[0]]), digits(rows[outcomes[0]])])
+    if rows[labels].blank.any() or not np.isfinite(amounts).all():
+        return None
+    totals = _total_rows(amounts)
+    if totals is None or (len(totals) < 2 and not reads(labels, "row labels")):
+        return None
+    total = np.repeat(totals, np.diff([*totals, len(rows)]))
+    names = {"Experiment": rows[labels][total], "Variant": rows[labels]}
+    long = replace(rows, columns=names | {name: rows[name] for name in others})
+    return long.without(total == np.arange(len(rows)))
+
+
+def _total_rows(amounts: np.ndarray) -> np.ndarray | None:
+    """The rows that head the blocks, if each row is in a block of two or more under its total."""
+    running = np.cumsum(amounts, axis=1)
+    totals, total = [], 0
+    while total < amounts.shape[1]:
+        last = int(np.searchsorted(running[0], running[0, total] + amounts[0, total], "right")) - 1
+        if last < total + 2 or (running[:, last] - running[:, total] != amounts[:, total]).any():
+            return None
+        totals.append(total)
+        total = last + 1
+    return np.array(totals, int)
