@@ -9,6 +9,7 @@ from .domain.counts import Counts
 from .domain.settings import Settings
 from .meaning.define import define
 from .meaning.numbering import Numbering
+from .meaning.unmatched import unmatched
 from .present.results import empty_results, tabulate
 from .reading import check
 
@@ -34,4 +35,4 @@ def analyze(counts: Counts | pd.DataFrame, settings: Settings | None = None) -> 
     rows = Numbering(counts.table)
     design = define(rows, settings)
     observations = observe(counts.table, rows.arm, rows.time, design.arms)
-    return tabulate(run(design, observations, settings), counts.problems, settings)
+    return tabulate(run(design, observations, settings), counts.problems, unmatched(design, settings), settings)

@@ -61,7 +61,7 @@ def test_worked_case(case, run):
 
 def test_formats_agree(run, tmp_path):
     document = json.loads(run("three_arms.csv", "--format", "json")[1])
-    assert list(document) == ["variants", "experiments", "problems"]
+    assert list(document) == ["variants", "experiments", "questions", "problems"]
     table = pd.read_csv(io.StringIO(run("three_arms.csv", "--format", "csv")[1]))
     assert table["p_best"].tolist() == [row["p_best"] for row in document["variants"]]
     assert document["experiments"][0]["reason"] in run("three_arms.csv")[1]

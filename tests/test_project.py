@@ -21,11 +21,11 @@ ROOT = Path(__file__).parents[1]
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def test_the_sample_is_its_scripts_and_shows_every_verdict():
+def test_the_sample_is_its_scripts_and_shows_every_verdict_without_a_question():
     assert make_sample.sample() == make_sample.PATH.read_text(encoding="utf-8")
     results = analyze(read(make_sample.PATH))
-    assert set(results.experiments["verdict"]) == set(VERDICTS)
-    assert results.problems.empty
+    assert set(results.experiments["verdict"]) == set(VERDICTS) - {"needs_answer"}
+    assert results.problems.empty and results.questions.empty
 
 
 def test_settings_survive_a_link_and_their_file_shows_the_defaults(tmp_path):

@@ -13,6 +13,7 @@ from .comparison import compare
 from .dispersion import settle_dispersion
 from .measurement import Measurement
 from .observations import Observation
+from .strata.as_of import noise_as_of_each_day
 from .strata.grid import Grid, grids
 from .strata.noise import DailyNoise
 
@@ -26,12 +27,13 @@ SEGMENTS = [*NAMES, "segment", *FIGURES, "stands_out"]
 
 
 def history(measured: Measurement, observations: Observation, settings: Settings) -> pd.DataFrame:
-    """What each arm's figures were at the end of each day."""
+    """What each arm's figures were at the end of each day, going by that day and those before it."""
     days, parts = observations.daily(), []
     for grid in grids(measured.arms, measured.totals, days, days.time):
         series, dated = grid.series, grid.arms.metric.dated[grid.series.of]
-        noise = measured.strata.noise[grid.arm_rows[series.of]]
-        part = _figures(measured, grid, grid.sums.mapped(series.cumsum), noise, settings)
+        busiest_day = pd.Series(grid.sums.size).groupby(series.of).cummax().to_numpy()
+        so_far, noise = grid.sums.mapped(series.cumsum), noise_as_of_each_day(grid, settings)
+        part = _figures(measured, grid, so_far, noise, busiest_day, settings)
         part["date"] = pd.to_datetime(np.where(dated, grid.key, np.nan), unit="D")
         part["day"] = np.where(dated, grid.key - grid.key[series.first][series.of] + 1, grid.key)
         part["added"] = grid.sums.size
@@ -45,8 +47,10 @@ def segments(measured: Measurement, observations: Observation, settings: Setting
     observations, parts = observations[observations.in_segment], []
     codes, names = pd.factorize(observations.segment)
     for grid in grids(measured.arms, measured.totals, observations, codes):
-        noise = measured.strata.noise[grid.arm_rows[grid.series.of]]
-        part = _figures(measured, grid, grid.sums, noise, settings)
+        arm = grid.arm_rows[grid.series.of]
+        with np.errstate(invalid="ignore"):
+            busiest_day = measured.strata.calendar.busiest_day[arm] * grid.sums.size / measured.totals.size[arm]
+        part = _figures(measured, grid, grid.sums, measured.strata.noise[arm], busiest_day, settings)
         part["segment"] = pd.array(names[grid.key], "str")
         part["stands_out"] = _stands_out(grid, part, settings)
         parts.append(part)
@@ -74,12 +78,14 @@ def _stands_out(grid: Grid, figures: pd.DataFrame, settings: Settings) -> Array:
     return (tried > 1) & (p_differ * variants < settings.segment_p) & (p_apart * tried < 5 * settings.segment_p)
 
 
-def _figures(measured: Measurement, grid: Grid, sums: Sums, noise: DailyNoise, settings: Settings) -> pd.DataFrame:
-    """Compare the arms within each cell. `sums`, `noise` and the result have the grid's rows."""
+def _figures(
+    measured: Measurement, grid: Grid, sums: Sums, noise: DailyNoise, busiest_day: Array, settings: Settings
+) -> pd.DataFrame:
+    """Compare the arms within each cell. The arrays and the result have the grid's rows."""
     by_cell = np.argsort(grid.cell, kind="stable")
     arms, sums = grid.arms[grid.series.of], grid.model.within_bounds(sums)
     cells = arms.regrouped(grid.cell)[by_cell]
-    dispersion = settle_dispersion(cells, sums[by_cell], noise[by_cell])
+    dispersion = settle_dispersion(cells, sums[by_cell], noise[by_cell], busiest_day[by_cell])
     found = compare(cells, sums[by_cell], dispersion, settings)[np.argsort(by_cell)]
     return pd.DataFrame(
         {

@@ -9,6 +9,7 @@ from ..models import Sums
 from .comparison import Comparison, compare
 from .dispersion import Dispersion, settle_dispersion
 from .observations import Observation, totals
+from .reference import with_fair_reference
 from .significance import Significance, assess
 from .strata import Strata, study_strata
 from .traffic import Traffic, check_traffic
@@ -30,12 +31,12 @@ class Measurement:
 
 
 def measure(design: Design, observations: Observation, settings: Settings) -> Measurement:
-    arms = design.arms
-    sums = totals(observations, arms)
+    sums = totals(observations, design.arms)
+    arms = with_fair_reference(design, sums, settings)
     strata = study_strata(arms, observations, sums, settings)
-    dispersion = settle_dispersion(arms, sums, strata.noise)
+    dispersion = settle_dispersion(arms, sums, strata.noise, strata.calendar.busiest_day)
     comparison = compare(arms, sums, dispersion, settings)
-    significance = assess(arms, sums, dispersion, strata.noise, comparison, settings)
+    significance = assess(Design(design.experiments, arms), sums, dispersion, strata.noise, comparison, settings)
     traffic = check_traffic(arms, sums, strata.split, settings)
     return Measurement(
         design.experiments, observations, arms, sums, strata, dispersion, comparison, significance, traffic

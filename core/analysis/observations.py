@@ -66,7 +66,14 @@ def _sums(table: pd.DataFrame, arm: Array, arms: Arm) -> Sums:
         size[rows] = own[model.size_column]
         total[rows], squares[rows] = model.total_and_squares(own, origin[rows])
     return Sums(
-        size, total, squares, columns["visitors"], columns["nonzero"], np.nan_to_num(columns["crossovers"]), origin
+        size=size,
+        total=total,
+        squares=squares,
+        visitors=columns["visitors"],
+        nonzero=columns["nonzero"],
+        order_count=columns["order_count"],
+        crossovers=np.nan_to_num(columns["crossovers"]),
+        origin=origin,
     )
 
 

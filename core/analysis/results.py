@@ -17,6 +17,10 @@ from .observations import Observation
 from .run import Analysis
 
 SPLITS = ["experiment", "variant", "share", "planned", "suggested", "usual", "any_split"]
+METRICS = [
+    *("experiment", "metric", "model", "role", "goal", "margin", "role_source", "goal_source"),
+    *("may_repeat", "repeats", "may_return", "returning"),
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,9 +31,11 @@ class Results:
         variants: One row for each experiment, metric and variant.
         experiments: One row for each experiment.
         checks: The health checks that failed.
+        questions: Each open question, with its answers and the verdict under each.
         problems: What was left out of the input, and why.
         settings: Those that were used.
         source: What a report says its data is.
+        defaults: The team's settings, which a report does not announce as changed.
         analysis: The typed result of each step, for the whole portfolio. The index of `variants` and of `checks`
             holds rows of its arms, and that of `experiments` rows of its experiments. None if there was no data.
     """
@@ -37,9 +43,11 @@ class Results:
     variants: pd.DataFrame
     experiments: pd.DataFrame
     checks: pd.DataFrame
+    questions: pd.DataFrame
     problems: pd.DataFrame
     settings: Settings
     source: str = ""
+    defaults: Settings | None = None
     analysis: Analysis | None = field(default=None, repr=False)
 
     @property
@@ -68,6 +76,26 @@ class Results:
             any_split=measured.experiments.any_split[measured.arms.metric.experiment_id[traffic.arm]],
         )
 
+    @property
+    def metrics(self) -> pd.DataFrame:
+        """One row for each experiment and metric: how it is defined, and where each definition came from."""
+        if self.analysis is None:
+            return pd.DataFrame(columns=METRICS)
+        rows = self.variants[self.variants["is_control"]]
+        metric = self.measured.arms.metric[rows.index]
+        repeats, may_repeat = metric.repeats, metric.repeats.of_outcome | metric.repeats.of_size
+        return rows[["experiment", "metric", "model", "role", "goal"]].assign(
+            margin=metric.margin,
+            role_source=pd.array(metric.role_source, "str"),
+            goal_source=pd.array(metric.goal_source, "str"),
+            may_repeat=may_repeat,
+            repeats=pd.Series(repeats.allowed_for, rows.index, object).where(may_repeat & ~repeats.is_open, None),
+            may_return=repeats.may_return,
+            returning=pd.Series(repeats.same_people_return, rows.index, object).where(
+                repeats.may_return & ~repeats.returning_is_open, None
+            ),
+        )
+
     def only(self, *experiments: str) -> "Results":
         """The results of some experiments alone, unchanged.
 
@@ -83,6 +111,7 @@ class Results:
             variants=theirs(self.variants),
             experiments=theirs(self.experiments),
             checks=theirs(self.checks),
+            questions=theirs(self.questions),
             problems=theirs(self.problems),
         )
 

@@ -1,11 +1,10 @@
-"""The analysis from end to end: measure, check, decide, and learn from the portfolio."""
+"""The analysis from end to end: measure, check, decide, ask, and learn from the portfolio."""
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..domain.design import Design
 from ..domain.settings import Settings
+from ..domain.verdict import Verdict
 from ..inference.shrinkage import Spread
 from .decision.forecast import Forecast, forecast
 from .decision.judge import Decision, judge
@@ -13,6 +12,7 @@ from .health import Finding, run_checks
 from .measurement import Measurement, measure
 from .observations import Observation
 from .portfolio.realistic import RealisticLift, shrink_lifts
+from .questions import Outcome, open_questions
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +20,7 @@ class Analysis:
     measured: Measurement
     findings: Finding  # one row a failed check
     decision: Decision  # one row an experiment
+    questions: Outcome  # one row an answer to an open question
     forecast: Forecast  # one row an experiment
     realistic: RealisticLift  # one row an arm
     lift_distributions: dict[str, Spread]  # by metric
@@ -28,7 +29,11 @@ class Analysis:
 def run(design: Design, observations: Observation, settings: Settings) -> Analysis:
     measured = measure(design, observations, settings)
     findings = run_checks(measured, settings)
-    broken = np.bincount(findings.experiment_id, findings.blocks, len(design.experiments)) > 0
+    broken = findings.broken(len(design.experiments))
     decision = judge(measured, broken, settings)
+    questions = open_questions(measured, decision, settings)
+    asked = measured.arms.metric.experiment_id[questions.arm]
+    decision.verdict[asked[~broken[asked]]] = Verdict.NEEDS_ANSWER
     realistic, distributions = shrink_lifts(measured, ~broken, settings)
-    return Analysis(measured, findings, decision, forecast(measured, decision, settings), realistic, distributions)
+    days_left = forecast(measured, decision, settings)
+    return Analysis(measured, findings, decision, questions, days_left, realistic, distributions)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from ..batch import Batch, Each, choose
-from ..domain.design import Arm
+from ..domain.design import Arm, Design
 from ..domain.settings import Settings
 from ..inference.groups import Array
 from ..models import Sums
@@ -46,19 +46,23 @@ def bar_for(variants: Array | int, settings: Settings) -> Array:
 
 
 def assess(
-    arms: Arm, totals: Sums, dispersion: Dispersion, noise: DailyNoise, comparison: Comparison, settings: Settings
+    design: Design, totals: Sums, dispersion: Dispersion, noise: DailyNoise, comparison: Comparison, settings: Settings
 ) -> Significance:
-    metrics, effect = arms.by_metric, comparison.effect
-    bar = bar_for(metrics.sum(totals.size > 0), settings)
-    caution = noise.caution * _pooling_penalty(arms, totals, dispersion)
+    arms, effect = design.arms, comparison.effect
+    metrics = arms.by_metric
+    # With no control there is nothing to beat but all the others, and P(best) needs no correction for their number.
+    open_contest = design.experiments.control_guessed[arms.metric.experiment_id] & arms.metric.is_primary
+    bar = np.where(open_contest[metrics.first], settings.bar, bar_for(metrics.sum(totals.size > 0), settings))
+    chance = np.where(open_contest, comparison.ranking.p_best, effect.p_beat_control)
+
+    caution = np.where(dispersion.from_allowance, 1, noise.caution * _pooling_penalty(arms, totals, dispersion))
     firm = (caution <= 1) | (np.abs(effect.score) >= special.ndtri(bar)[metrics.of] * np.sqrt(caution))
     # A flat prior alone can favour a tiny arm, so the counts must point the same way.
-    merit = totals.rate * arms.ask_model(lambda model: model.direction) * arms.metric.sign
-    bar = bar[metrics.of]
+    merit, bar = arms.merit(totals), bar[metrics.of]
     return Significance(
         shortfall=_shortfall(arms, totals, dispersion, noise, comparison, settings)[metrics.of],
         bar=bar,
-        better=firm & (effect.p_beat_control >= bar) & (merit > merit[arms.control]),
+        better=firm & (chance >= bar) & (merit > merit[arms.control]),
         worse=firm & (effect.p_beat_control <= 1 - bar) & (merit < merit[arms.control]),
     )
 

@@ -13,6 +13,7 @@ from ..models import Sums
 from .strata.split_history import SplitHistory
 
 USUAL_PERCENTAGES = [1, 2, 5, 10, 15, 20, 25, 30, 100 / 3, 40, 50, 60, 200 / 3, 70, 75, 80, 85, 90, 95, 98, 99]
+SESSIONS_PER_PERSON = 50  # E[s²] / E[s], by which χ² grows when people bring s sessions each; a generous allowance
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,16 +25,17 @@ class Traffic(Batch):
     planned: Each[float]
     starved: Each[bool]  # it has no traffic, though the plan gives it some
     off_plan: Each[bool]  # its experiment's split is
+    excusable: Each[bool]  # it is a split of sessions, and people with many of them could explain it
     suggested: Each[float]  # for a split that is off plan: the usual plan that fits, or else the share itself
     usual: Each[bool]  # a usual plan fits
 
 
-def split_p(visitors: Array, shares: Array, groups: Groups) -> Array:
+def split_p(visitors: Array, shares: Array, groups: Groups, design_effect: float = 1) -> Array:
     """The p-value of Pearson's test of each group's visitors against its planned shares."""
     expected = shares * groups.sum(visitors)[groups.of]
     with np.errstate(all="ignore"):
         terms = np.where(visitors == expected, 0, (visitors - expected) ** 2 / expected)
-    return special.chdtrc(np.maximum(groups.sum(shares > 0) - 1, 1), groups.sum(terms))
+    return special.chdtrc(np.maximum(groups.sum(shares > 0) - 1, 1), groups.sum(terms) / design_effect)
 
 
 def check_traffic(arms: Arm, totals: Sums, history: SplitHistory, settings: Settings) -> Traffic:
@@ -46,11 +48,13 @@ def check_traffic(arms: Arm, totals: Sums, history: SplitHistory, settings: Sett
     has_traffic = totals.size[rows] > 0
     starved = ~has_traffic & (planned > 0) & groups.any(has_traffic)[groups.of]
     off_plan = ((split_p(visitors, planned, groups) < settings.split_p) | groups.any(starved))[groups.of]
+    explained = (split_p(visitors, planned, groups, SESSIONS_PER_PERSON) >= settings.split_p) & ~groups.any(starved)
+    excusable = off_plan & arms.metric.repeats.of_size[rows] & explained[groups.of]
 
     suggested, usual = np.full(len(rows), np.nan), np.zeros(len(rows), bool)
     if (odd := off_plan & groups.all(visitors > 0)[groups.of]).any():
         suggested[odd], usual[odd] = _nearest_plan(visitors[odd], Groups(groups.of[odd]), settings)
-    return Traffic(rows, _shares(visitors, groups), planned, starved, off_plan, suggested, usual)
+    return Traffic(rows, _shares(visitors, groups), planned, starved, off_plan, excusable, suggested, usual)
 
 
 def _shares(amounts: Array, groups: Groups) -> Array:

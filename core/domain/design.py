@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..batch import Batch, Each
 from ..inference.groups import Array, Groups
-from ..models import Model
+from ..models import Model, Sums
 from .experiment import Experiment, Variant
 from .metric import Metric
 
@@ -57,6 +57,10 @@ class Arm(Batch):
         for (_, rows), part in zip(self.by_model, parts, strict=True):
             answers[rows] = part
         return answers
+
+    def merit(self, sums: Sums) -> Array:
+        """The raw rate, signed so that higher is better."""
+        return sums.rate * self.ask_model(lambda model: model.direction) * self.metric.sign
 
     def regrouped(self, metric_id: Array) -> "Arm":
         """The same arms, compared within other groups: a day's, or a segment's."""

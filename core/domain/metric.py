@@ -21,6 +21,36 @@ class Role(StrEnum):
     SECONDARY = auto()
 
 
+class Source(StrEnum):
+    """Where a role or a goal came from."""
+
+    WHAT_IF = auto()
+    EXPERIMENT = auto()
+    FILE = auto()
+    METRIC = auto()
+    GUESS = auto()
+
+
+class SizeUnit(StrEnum):
+    """What a metric's size counts, where its heading says."""
+
+    PEOPLE = auto()
+    SESSIONS = auto()  # or anything else that one person can have several of, such as impressions
+
+
+@dataclass(frozen=True, eq=False)
+class Repeats(Batch):
+    """What a metric's totals may hide: that one person counts more than once."""
+
+    of_outcome: Each[bool]  # its heading allows it, as "clicks" or "orders" does
+    of_size: Each[bool]  # it counts sessions or impressions
+    allowed_for: Each[bool]  # the posterior is widened for it
+    is_open: Each[bool]  # nobody has said whether it happens, and the posterior is not widened
+    may_return: Each[bool]  # its daily rows may count the same people again
+    same_people_return: Each[bool]
+    returning_is_open: Each[bool]  # that is only assumed
+
+
 @dataclass(frozen=True, eq=False)
 class Metric(Batch):
     id: Each[int]  # counted across the whole portfolio
@@ -28,8 +58,14 @@ class Metric(Batch):
     name: Each[str]
     model: Each[Model]
     role: Each[Role]
+    role_source: Each[Source]
     goal: Each[Goal]
-    goal_guessed: Each[bool]
+    goal_source: Each[Source]
+    goal_unknown: Each[bool]  # nobody gave it, and its name does not tell
+    goal_contested: Each[bool]  # its name suits either, as a time does
+    margin: Each[float]  # NaN unless stated
+    is_outcome: Each[bool]  # not a trait from before the test, nor a flag that the design sets
+    repeats: Repeats
     dated: Each[bool]  # its times are dates, and not days since the start
     cumulative: Each[bool]  # its rows came as running totals
 
@@ -45,3 +81,7 @@ class Metric(Batch):
     @cached_property
     def is_guardrail(self) -> Each[bool]:
         return self.role == Role.GUARDRAIL
+
+    @cached_property
+    def goal_guessed(self) -> Each[bool]:
+        return self.goal_source == Source.GUESS

@@ -7,10 +7,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+import tomli_w
 from pydantic import Field, StrictStr
 from pydantic.dataclasses import dataclass
 
 from ..wording import percent, quoted
+from .definitions import Definitions, difference
 from .metric import Goal
 from .validation import Checked
 
@@ -38,8 +40,8 @@ def _share(default: float, low: float, high: float, label: str, meaning: str) ->
     return _number(default, low, high, label, meaning, share=True)
 
 
-class Settings(Checked):
-    """Thresholds, and a visitor's what-ifs. docs/methods.md describes each.
+class Settings(Definitions):
+    """Thresholds, definitions and a visitor's what-ifs. docs/methods.md and docs/definitions.md describe each.
 
     Give them by name: `Settings(bar=0.99, primary="Revenue")`. Chances and lifts are fractions, so 0.02 is 2%.
 
@@ -53,9 +55,7 @@ class Settings(Checked):
     min_lift: float = _share(0.02, 0, 1, "Smallest lift worth having", "Smaller changes count as no difference.")
     min_days: float = _number(7, 0, 365, "Minimum days", "A running test waits this long for any call but “worse”.")
     interval: float = _share(0.95, 0.5, 0.99, "Interval width", "How likely each range is to hold the truth.")
-    guardrail_bar: float = _share(
-        0.95, 0.5, 0.9999, "Guardrail bar", "A winner this likely to hurt a guardrail does not ship."
-    )
+    guardrail_bar: float = _share(0.95, 0.5, 0.9999, "Guardrail bar", "A winner this likely to hurt a guardrail waits.")
     futility: float = _share(
         0.05, 0.005, 0.4, "Give-up chance", "A worthwhile gain less likely than this is ruled out."
     )
@@ -68,7 +68,7 @@ class Settings(Checked):
     split_p: float = _number(0.001, 0, 0.1, "Split alarm", "The p-value below which a traffic split is off plan.")
     spread_p: float = _number(0.001, 0, 0.1, "Spread alarm", "The p-value below which daily swings widen the odds.")
     spread_doubt_p: float = _number(
-        0.2, 0, 1, "Spread doubt", "The p-value below which daily swings delay a call on events."
+        1.0, 0, 1, "Spread doubt", "The same for events and waits that came with no sd. At 1 it always does."
     )
     drift_p: float = _number(0.005, 0, 0.1, "Drift alarm", "The p-value below which a lift has changed over time.")
     segment_p: float = _number(0.01, 0, 0.2, "Segment alarm", "The p-value below which segments really differ.")
@@ -110,8 +110,13 @@ class Settings(Checked):
 
     def changes_from(self, base: "Settings") -> dict[str, Any]:
         """The fields that differ from `base`, as plain data that `updated` takes."""
-        before = base.model_dump(mode="json")
-        return {name: value for name, value in self.model_dump(mode="json").items() if value != before[name]}
+        before, after = (each.model_dump(mode="json", exclude=set(Definitions.model_fields)) for each in (base, self))
+        changed = {name: value for name, value in after.items() if value != before[name]}
+        return changed | difference(base.as_patch(), self.as_patch())
+
+    def to_toml(self) -> str:
+        """A settings file that `load` reads back as these settings."""
+        return tomli_w.dumps(self.changes_from(Settings()))
 
     def texts_from(self, base: "Settings") -> dict[str, str]:
         """The same, as `typed` takes them."""
@@ -143,7 +148,14 @@ class Settings(Checked):
             if base.goal_of.get(name, {}).get(metric) != goal
         ]
         priors = [metric for metric, prior in self.priors.items() if base.priors.get(metric) != prior]
-        return phrases + [f"a prior for {quoted(metric)}" for metric in priors]
+        phrases += [f"a prior for {quoted(metric)}" for metric in priors]
+        redefined = [
+            name
+            for own, theirs in ((self.metrics, base.metrics), (self.experiments, base.experiments))
+            for name in theirs | own
+            if own.get(name) != theirs.get(name)
+        ]
+        return phrases + [f"the definition of {quoted(name)}" for name in redefined]
 
 
 class Number(NamedTuple):

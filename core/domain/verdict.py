@@ -6,6 +6,7 @@ from enum import StrEnum, auto
 class Verdict(StrEnum):
     SHIP = auto()
     CHECK_DATA = auto()
+    NEEDS_ANSWER = auto()
     KEEP_CONTROL = auto()
     NO_DIFFERENCE = auto()
     KEEP_RUNNING = auto()
@@ -19,6 +20,8 @@ class Flag(StrEnum):
     SRM = auto()
     SIMPSON = auto()
     NO_SPREAD = auto()
+    OUTAGE = auto()
+    REVERSED = auto()
     UNEVEN = auto()
     SPLIT_CHANGED = auto()
     DRIFT = auto()

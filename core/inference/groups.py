@@ -22,6 +22,11 @@ class Groups:
     def __len__(self) -> int:
         return len(self.first)
 
+    def rows_of(self, runs: Array) -> Array:
+        """The rows of each of these runs in turn."""
+        sizes = self.sizes[runs]
+        return np.repeat(self.first[runs] - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+
     def sum(self, values: Array) -> Array:
         return np.add.reduceat(values, self.first, axis=-1, dtype=float)
 

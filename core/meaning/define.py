@@ -4,72 +4,69 @@ import numpy as np
 import pandas as pd
 
 from ..domain.design import Arm, Design
-from ..domain.experiment import Experiment, Variant
-from ..domain.metric import Metric
+from ..domain.experiment import Experiment
+from ..domain.metric import Metric, Source
 from ..domain.settings import Settings
-from ..inference.groups import Array
+from ..inference.groups import Array, Groups
 from ..models import MODELS
-from .controls import choose_controls
 from .goals import settle_goals
 from .numbering import Numbering
+from .outcomes import assess_fitness
 from .priors import with_priors
+from .repeats import settle_repeats
 from .roles import settle_roles
+from .statements import Statements
+from .variants import settle_variants
 
 
 def define(rows: Numbering, settings: Settings) -> Design:
-    table = rows.table
-    of_experiment, of_arm = rows.a_row_of_each(rows.experiment), rows.a_row_of_each(rows.arm)
-    names = rows.texts("experiment", of_experiment)
-    is_control, control_guessed = choose_controls(table)
-    metrics, primary_guessed = _metrics(rows, names, settings)
-
+    names, of_arm = rows.texts("experiment", rows.a_row_of_each(rows.experiment)), rows.a_row_of_each(rows.arm)
+    lineup, metrics = settle_variants(rows, names, settings), _metrics(rows, names, settings)
+    several_metrics = np.bincount(metrics.experiment_id) > 1
     experiments = Experiment(
         name=names,
         status=rows.latest_text("status", rows.experiment),
         owner=rows.latest_text("owner", rows.experiment),
         description=rows.latest_text("description", rows.experiment),
-        any_split=np.bincount(rows.experiment, table["any_split"]) > 0,
-        control_guessed=control_guessed[of_experiment],
-        primary_guessed=primary_guessed,
+        any_split=lineup.any_split,
+        control_guessed=lineup.control_guessed,
+        primary_guessed=several_metrics & (metrics.role_source[metrics.is_primary] == Source.GUESS),
     )
     arms = Arm(
         metric=metrics[rows.metric[of_arm]],
-        variant=_variants(rows, is_control)[rows.variant[of_arm]],
+        variant=lineup.variants[rows.variant[of_arm]],
         prior_first=rows.latest_value("prior_alpha", rows.arm),
         prior_second=rows.latest_value("prior_beta", rows.arm),
     )
     return Design(experiments, with_priors(arms, settings))
 
 
-def _variants(rows: Numbering, is_control: Array) -> Variant:
-    of_variant = rows.a_row_of_each(rows.variant)
-    return Variant(
-        id=np.arange(len(of_variant)),
-        name=rows.texts("variant", of_variant),
-        is_control=is_control[of_variant],
-        allocation=rows.latest_value("allocation", rows.variant),
-    )
-
-
-def _metrics(rows: Numbering, experiment_names: Array, settings: Settings) -> tuple[Metric, Array]:
-    """The metrics, and for each experiment whether its primary one was guessed."""
+def _metrics(rows: Numbering, experiment_names: Array, settings: Settings) -> Metric:
     table, of_metric = rows.table, rows.a_row_of_each(rows.metric)
-    experiment_id, names = rows.experiment[of_metric], rows.texts("metric", of_metric)
+    experiments, names = Groups(rows.experiment[of_metric]), rows.texts("metric", of_metric)
     codes, model_names = pd.factorize(table["model"].array.take(of_metric))
     models = np.array([MODELS[name] for name in model_names])[codes]
-    experiments = experiment_names[experiment_id]
 
-    goal, goal_guessed = settle_goals(experiments, names, models, rows.latest_text("goal", rows.metric), settings)
-    role, primary_guessed = settle_roles(rows, experiment_id, experiments, names, models, settings)
-    metrics = Metric(
-        id=np.arange(len(of_metric)),
-        experiment_id=experiment_id,
+    statements = Statements(experiment_names, experiments, names, settings)
+    for field in ("role", "goal"):
+        statements.from_file(field, rows.latest_text(field, rows.metric))
+    fitness = assess_fitness(rows, experiments, names, models)
+    role, role_source = settle_roles(experiments, names, models, fitness, statements, settings)
+    goals = settle_goals(names, models, statements)
+    return Metric(
+        id=np.arange(len(names)),
+        experiment_id=experiments.of,
         name=names,
         model=models,
         role=role,
-        goal=goal,
-        goal_guessed=goal_guessed,
+        role_source=role_source,
+        goal=goals.goal,
+        goal_source=goals.source,
+        goal_unknown=goals.unknown,
+        goal_contested=goals.contested,
+        margin=statements.settled("margin")[0].astype(float),
+        is_outcome=fitness.is_outcome,
+        repeats=settle_repeats(rows, models, statements),
         dated=table["date"].notna().to_numpy()[of_metric],
         cumulative=table["cumulative"].to_numpy()[of_metric],
     )
-    return metrics, primary_guessed

@@ -7,13 +7,13 @@ import numpy as np
 from ..domain.design import Arm
 from ..domain.settings import Settings
 from ..wording import quoted
+from .statements import Names
 
 
 def with_priors(arms: Arm, settings: Settings) -> Arm:
     """`arms` come with what their rows state. A prior that its metric cannot have raises a ValueError."""
     typical, strength, first, second = np.full((4, len(arms)), np.nan)
-    for name, prior in settings.priors.items():
-        named = arms.metric.name == name
+    for named, prior in Names(arms.metric.name).matches(settings.priors):
         typical[named], strength[named] = prior.typical, prior.strength
 
     for model, rows in arms.by_model:

@@ -1,43 +1,60 @@
 """Which metric decides each experiment, and which are its guardrails."""
 
 import numpy as np
-import pandas as pd
 
 from ..batch import choose
-from ..domain.metric import Role
+from ..domain.metric import Role, Source
 from ..domain.settings import Settings
 from ..inference.groups import Array, Groups
-from .numbering import Numbering
+from .outcomes import Fitness
+from .statements import Names, Statements
 
 
 def settle_roles(
-    rows: Numbering, experiment_id: Array, experiments: Array, names: Array, models: Array, settings: Settings
+    experiments: Groups, names: Array, models: Array, fitness: Fitness, statements: Statements, settings: Settings
 ) -> tuple[Array, Array]:
-    """Each metric's role, and for each experiment whether its primary metric was guessed."""
-    groups, stated = Groups(experiment_id), rows.latest_text("role", rows.metric)
-    guardrail = stated == Role.GUARDRAIL
-    named = [
-        names == np.array([settings.primary_of.get(name) for name in experiments], object),
-        names == settings.primary,
-        stated == Role.PRIMARY,
-    ]
-    has_sd = np.bincount(rows.metric, rows.table["sd"].notna()) > 0
-    days = pd.Series(rows.time).groupby(rows.metric).nunique().to_numpy() if len(groups) < len(names) else 0
-    guesses = [
-        ~guardrail,
-        pd.isna(stated),
-        np.array([model.is_proportion for model in models]),
-        np.array([model.counts_events for model in models]) | has_sd | (days >= 7),
+    """Each metric's role, and its source."""
+    stated, source = statements.settled("role")
+    claims = _claims_to_decide(names, stated, source, statements, settings)
+    preferences = [
+        *(claimed for claimed, _ in claims),
+        stated != Role.GUARDRAIL,
+        stated != Role.SECONDARY,
+        fitness.is_outcome,
+        fitness.has_variance,
+        np.array([model.measures_cost for model in models]),
+        fitness.covers_everyone,
+        -fitness.stage,
+        ~np.isnan(fitness.share),
+        -fitness.share,  # of two steps in a funnel, the rarer is the later
     ]
     primary = np.zeros(len(names), bool)
-    primary[first_preferred(groups, [*named, *guesses])] = True
-    roles = choose([(primary, Role.PRIMARY), (guardrail, Role.GUARDRAIL)], Role.SECONDARY)
-    return roles, (groups.sizes > 1) & ~groups.any(np.any(named, axis=0))
+    primary[most_preferred(experiments, preferences)] = True
+    roles = choose([(primary, Role.PRIMARY), (stated == Role.GUARDRAIL, Role.GUARDRAIL)], Role.SECONDARY)
+    return roles, np.where(primary, choose(claims, Source.GUESS), source)
 
 
-def first_preferred(groups: Groups, preferences: list[Array]) -> Array:
-    """In each group, narrow the rows by each preference in turn that some of them meet. The first row left wins."""
+def _claims_to_decide(
+    names: Array, stated: Array, source: Array, statements: Statements, settings: Settings
+) -> list[tuple[Array, Source]]:
+    """The ways in which a metric can be named as primary, strongest first."""
+    everywhere = np.zeros(len(names), bool)
+    for rows, _ in Names(names).matches({settings.primary: True} if settings.primary else {}):
+        everywhere[rows] = True
+    own = {name: definition.primary for name, definition in settings.experiments.items() if definition.primary}
+    marked = stated == Role.PRIMARY
+    return [
+        (statements.named(settings.primary_of), Source.WHAT_IF),
+        (everywhere, Source.WHAT_IF),
+        (statements.named(own), Source.EXPERIMENT),
+        *((marked & (source == each), each) for each in (Source.EXPERIMENT, Source.FILE, Source.METRIC)),
+    ]
+
+
+def most_preferred(groups: Groups, preferences: list[Array]) -> Array:
+    """In each group, keep the rows that are highest on each preference in turn. The first row left wins."""
     left = np.ones(len(groups.of), bool)
-    for preferred in preferences:
-        left &= preferred | ~groups.any(left & preferred)[groups.of]
+    for preference in preferences:
+        score = np.where(left, preference, np.nan)
+        left &= ~(score < groups.max(score)[groups.of])
     return groups.argmax(left.astype(float))

@@ -43,6 +43,7 @@ class Model(ABC):
     counts_events: ClassVar[bool] = True  # the total is a count, and φ is 1 unless the data shows more
     accrues_late: ClassVar[bool] = False  # people go on adding to the total after the day on which they were counted
     often_overdispersed: ClassVar[bool] = False
+    measures_cost: ClassVar[bool] = False  # where there is such a metric and none is marked, it decides
 
     @property
     def columns(self) -> tuple[str, str]:

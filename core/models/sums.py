@@ -17,6 +17,7 @@ class Sums(Batch):
     squares: Each[float]  # what the model keeps of the `sd` column; NaN without one
     visitors: Each[float]
     nonzero: Each[float]  # people whose value is not zero
+    order_count: Each[float]  # the orders behind a total of money
     crossovers: Each[float]
     origin: Each[float]  # not a sum: a value near the arm's mean, about which `squares` keeps its digits
 

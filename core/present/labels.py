@@ -3,6 +3,8 @@
 from math import isnan
 from typing import NamedTuple
 
+import pandas as pd
+
 from ..analysis.decision.forecast import HORIZON
 from ..domain.verdict import Verdict
 from ..wording import plural, quoted
@@ -16,6 +18,7 @@ class Label(NamedTuple):
 # In the order that a manager should see them.
 VERDICTS = {
     Verdict.SHIP: Label("Ship", "A variant beats control at the decision bar."),
+    Verdict.NEEDS_ANSWER: Label("Needs answer", "The call depends on something that the data does not say."),
     Verdict.CHECK_DATA: Label("Check data", "Something in the data is broken, so the numbers cannot be trusted yet."),
     Verdict.KEEP_CONTROL: Label("Keep control", "Every variant is worse, or unlikely to win by enough to matter."),
     Verdict.NO_DIFFERENCE: Label("No difference", "Any difference is too small to matter. Either choice is fine."),
@@ -27,8 +30,18 @@ LABELS: dict[str, str] = {verdict: label.name for verdict, label in VERDICTS.ite
 
 CALLS: dict[str, str] = {
     Verdict.CHECK_DATA: "Check the data first",
+    Verdict.NEEDS_ANSWER: "Answer a question first",
     Verdict.NO_DIFFERENCE: "Either choice is fine",
     Verdict.TOO_EARLY: "Too early to tell",
+}
+
+TO_DO = {
+    "to ship": [Verdict.SHIP],
+    "to stop": [Verdict.KEEP_CONTROL, Verdict.NO_DIFFERENCE],
+    "awaiting an answer": [Verdict.NEEDS_ANSWER],
+    "with data to check": [Verdict.CHECK_DATA],
+    "to leave running": [Verdict.KEEP_RUNNING, Verdict.TOO_EARLY],
+    "ended without an answer": [Verdict.INCONCLUSIVE],
 }
 
 TERMS = {
@@ -50,6 +63,12 @@ def call(verdict: str, winner: str, control: str) -> str:
     if verdict == Verdict.KEEP_CONTROL:
         return f"Keep {quoted(control)}"
     return CALLS.get(verdict) or LABELS[verdict]
+
+
+def to_do(verdicts: pd.Series) -> str:
+    """Such as "3 to ship, 2 to leave running"."""
+    tally = {what: verdicts.isin(kinds).sum() for what, kinds in TO_DO.items()}
+    return ", ".join(f"{number:,} {what}" for what, number in tally.items() if number)
 
 
 def time_left(soon: float, late: float) -> str:

@@ -56,7 +56,9 @@ def key_figures(one: Results, metric: str) -> KeyFigures | None:
     expect = expect_range = risk_label = loss = ""
     if pd.notna(arm.realistic_lift):
         expect, expect_range = wording.lift(arm.realistic_lift), wording.span(arm.realistic_lower, arm.realistic_upper)
-    if leader and not it.guardrail and it.verdict != Verdict.CHECK_DATA:  # else it would contradict the verdict
+    if (
+        leader and not it.guardrail and it.verdict not in (Verdict.CHECK_DATA, Verdict.NEEDS_ANSWER)
+    ):  # else it would contradict the verdict
         risk_label = f"Risk of choosing {wording.quoted(leader.variant)}"
         loss = risk(leader.expected_loss, leader.estimate, MODELS[leader.model])
     label = f"{'Lift of' if pd.notna(arm.lift) else 'Change with'} {wording.quoted(arm.variant)}"

@@ -17,6 +17,7 @@ from ..inference.groups import Array
 from ..models import Model
 from ..wording import bar, chance, clipped, lift, percent, plural, quoted, span
 from .labels import call
+from .questions import question_text
 from .shown import risk
 
 
@@ -43,8 +44,14 @@ class Facts(NamedTuple):
     lift_upper: float
     difference: float
     as_difference: bool
-    guardrail: str  # the one that the challenger fails
+    goal_unknown: bool
+    has_control: bool
+    reversal: str  # how the challenger's lift has changed sign
+    guardrail: str  # the one that the challenger is likely to harm
     p_harm: float
+    unproven: str  # a guardrail that it is not yet shown to be safe on
+    margin: float
+    question: str
     rival: str
     passed_over: str
     shortfall: Shortfall
@@ -109,6 +116,12 @@ def _facts(analysis: Analysis) -> Iterator[Facts]:
         "as_difference": effect.as_difference,
         "guardrail": at(arms.metric.name, decision.guardrail, ""),
         "p_harm": 1 - at(comparison.effect.p_beat_control, decision.guardrail, np.nan),
+        "unproven": at(arms.metric.name, decision.unproven, ""),
+        "margin": at(arms.metric.margin, decision.unproven, np.nan),
+        "goal_unknown": arms.metric.goal_unknown[challenger],
+        "has_control": ~measured.experiments.control_guessed,
+        "reversal": _reversals(analysis),
+        "question": _questions(analysis),
         "rival": at(arms.variant.name, decision.rival, ""),
         "passed_over": at(arms.variant.name, decision.passed_over, ""),
         "shortfall": significance.shortfall,
@@ -119,23 +132,51 @@ def _facts(analysis: Analysis) -> Iterator[Facts]:
     return map(Facts._make, zip(*(columns[name].tolist() for name in Facts._fields), strict=True))
 
 
+def _reversals(analysis: Analysis) -> Array:
+    drift = analysis.measured.strata.drift[analysis.decision.challenger]
+    sentences = np.full(len(drift), "", object)
+    sentences[drift.is_reversed] = [
+        f"its lift went from {lift(early)} in the early days to {lift(late)} later"
+        for early, late in zip(drift.early_lift[drift.is_reversed], drift.late_lift[drift.is_reversed], strict=True)
+    ]
+    return sentences
+
+
+def _questions(analysis: Analysis) -> Array:
+    """Each experiment's first open question."""
+    outcomes, metric = analysis.questions, analysis.measured.arms.metric
+    experiments, first = np.unique(metric.experiment_id[outcomes.arm], return_index=True)
+    sentences = np.full(len(analysis.decision), "", object)
+    sentences[experiments] = list(map(question_text, outcomes.cause[first], metric.name[outcomes.arm[first]]))
+    return sentences
+
+
 def _on_other_metrics(analysis: Analysis) -> Array:
     """For each experiment, sentences on the other metrics with a decisive result that its reason has not told."""
     arms, significance, decision = analysis.measured.arms, analysis.measured.significance, analysis.decision
     experiment = arms.metric.experiment_id
     judged = (decision.verdict != Verdict.CHECK_DATA) & (decision.verdict != Verdict.TOO_EARLY)
     decisive = (significance.better | significance.worse) & significance.enough_data & judged[experiment]
-    rows = np.flatnonzero(decisive & ~arms.metric.is_primary & (np.arange(len(arms)) != decision.guardrail[experiment]))
+    rows = np.flatnonzero(
+        decisive
+        & arms.metric.is_outcome
+        & ~arms.metric.is_primary
+        & (np.arange(len(arms)) != decision.guardrail[experiment])
+    )
     # One variant speaks for each metric and direction.
     rows = np.sort(rows[np.unique(2 * arms.metric.id[rows] + significance.better[rows], return_index=True)[1]])
 
-    rows_of_sentence = defaultdict(list)
+    metrics_of = defaultdict(list)
     for row in rows[np.lexsort((significance.better[rows], arms.variant.id[rows]))].tolist():
-        rows_of_sentence[arms.variant.id[row], significance.better[row]].append(row)
+        better = significance.better[row]
+        if arms.metric.goal_guessed[row]:
+            way = "higher" if better == (arms.metric.sign[row] > 0) else "lower"
+        else:
+            way = "better" if better else "worse"
+        metrics_of[experiment[row], arms.variant.name[row], way].append(clipped(arms.metric.name[row]))
     sentences = np.full(len(decision), "", object)
-    for (_, better), own in rows_of_sentence.items():
-        variant, metrics = quoted(arms.variant.name[own[0]]), ", ".join(map(clipped, arms.metric.name[own]))
-        sentences[experiment[own[0]]] += f" {variant} is clearly {'better' if better else 'worse'} on {metrics}."
+    for (own, variant, way), metrics in metrics_of.items():
+        sentences[own] += f" {quoted(variant)} is clearly {way} on {', '.join(metrics)}."
     return sentences
 
 
@@ -157,11 +198,12 @@ def _standing(it: Facts) -> str:
 
 
 def _ship(it: Facts, _: Settings) -> str:
-    text = f"It is {chance(it.p_beat_control)} likely to beat {quoted(it.control)}, and {_change(it)}."
+    beat = "be higher than" if it.goal_unknown else "beat"
+    text = f"It is {chance(it.p_beat_control)} likely to {beat} {quoted(it.control)}, and {_change(it)}."
     if it.rival:
         text += f" {quoted(it.rival)} is about as good."
     if it.passed_over:
-        text += f" {quoted(it.passed_over)} does better, but fails a guardrail."
+        text += f" {quoted(it.passed_over)} does better, but has not cleared a guardrail."
     if it.caution:
         text += f" Take care: {it.caution[0].lower()}{it.caution[1:]}"
     return text
@@ -171,12 +213,18 @@ def _check_data(it: Facts, _: Settings) -> str:
     return it.fault
 
 
+def _needs_answer(it: Facts, _: Settings) -> str:
+    return f"{it.question} {quoted(it.challenger)} {_change(it)}."
+
+
 def _keep_control(it: Facts, settings: Settings) -> str:
     name = quoted(it.challenger)
     if it.guardrail:
         text = f"{name} wins, but {_hurts(it)}" if it.better else f"{name} {_hurts(it)}"
+    elif it.reversal:
+        text = f"{name} has turned worse: {it.reversal}."
     elif it.worse:
-        text = f"{name} is worse: it {_change(it)}."
+        text = f"{name} is {'lower' if it.goal_unknown else 'worse'}: it {_change(it)}."
     else:
         odds = f"under a {percent(settings.futility)} chance of a {percent(settings.min_lift)} gain"
         text = f"{name} is unlikely to win: it {_change(it)}, with {odds}."
@@ -184,18 +232,30 @@ def _keep_control(it: Facts, settings: Settings) -> str:
 
 
 def _no_difference(it: Facts, settings: Settings) -> str:
-    text = f"{quoted(it.challenger)} {_change(it)}, so a gain or a loss of {percent(settings.min_lift)} is unlikely."
-    if it.worse:
-        text += f" It is surely a little worse, though, so {quoted(it.control)} is the safer choice."
-    return text
+    return f"{quoted(it.challenger)} {_change(it)}, so a gain or a loss of {percent(settings.min_lift)} is unlikely."
+
+
+def _held_up(it: Facts) -> str:
+    """What keeps the challenger from a call, other than its own odds. Empty if nothing does."""
+    name = quoted(it.challenger)
+    if it.reversal:
+        return f"{name} cannot be judged on its total: {it.reversal}."
+    if it.guardrail:
+        return f"{name} wins, but {_hurts(it)}" if it.better else f"{name} {_hurts(it)}"
+    if it.unproven and it.better:
+        safe = "safe on" if isnan(it.margin) else f"to lose under {percent(it.margin)} on"
+        return f"{name} wins, but has not been shown {safe} {clipped(it.unproven)}, a guardrail."
+    return ""
 
 
 def _keep_running(it: Facts, settings: Settings) -> str:
     text = f"{quoted(it.leader)} {_standing(it)}"
     if it.days < settings.min_days:
         return f"{text} It has run {it.days:.0f} of the {plural(settings.min_days, 'day')} that a call needs."
-    if it.guardrail:
-        return f"{text} {quoted(it.challenger)} {_hurts(it)}"
+    if obstacle := _held_up(it):
+        return obstacle if it.better or it.reversal else f"{text} {obstacle}"
+    if not it.has_control and it.p_best < it.bar:
+        return f"{text} A winner needs {bar(it.bar)}."
     if not it.better and it.p_beat_control >= it.bar:
         return f"{text} The data is too uneven for that to be a safe call yet."
     if not it.p_beat_control > 0.5:
@@ -221,6 +281,8 @@ def _too_early(it: Facts, settings: Settings) -> str:
 def _inconclusive(it: Facts, settings: Settings) -> str:
     if isnan(it.p_best):
         return f"It ended too soon to tell. {_too_early(it, settings)}"
+    if obstacle := _held_up(it):
+        return f"It ended with no clear answer. {obstacle}"
     ending = "with no clear answer" if it.shortfall is Shortfall.NOTHING else "on too little data"
     return f"It ended {ending}. The best bet, {quoted(it.leader)}, {_standing(it)}"
 
@@ -228,6 +290,7 @@ def _inconclusive(it: Facts, settings: Settings) -> str:
 SENTENCES: dict[Verdict, Callable[[Facts, Settings], str]] = {
     Verdict.SHIP: _ship,
     Verdict.CHECK_DATA: _check_data,
+    Verdict.NEEDS_ANSWER: _needs_answer,
     Verdict.KEEP_CONTROL: _keep_control,
     Verdict.NO_DIFFERENCE: _no_difference,
     Verdict.KEEP_RUNNING: _keep_running,

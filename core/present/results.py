@@ -11,9 +11,12 @@ from ..analysis.results import Results
 from ..analysis.run import Analysis
 from ..batch import NONE
 from ..domain.counts import PROBLEM_COLUMNS, conform
+from ..domain.problem import Problem
 from ..domain.settings import Settings
 from ..domain.verdict import Flag, Verdict
 from ..inference.groups import Array
+from .questions import COLUMNS as QUESTION_COLUMNS
+from .questions import question_table
 from .reasons import joined, reasons
 
 REALISTIC = ["realistic_lift", "realistic_lower", "realistic_upper", "p_no_better"]
@@ -35,13 +38,12 @@ CHECK_COLUMNS = ["experiment", "code", "blocks", "message", "fix"]
 
 
 def empty_results(problems: pd.DataFrame, settings: Settings) -> Results:
-    variants, experiments, checks = (
-        pd.DataFrame(columns=columns) for columns in (VARIANT_COLUMNS, EXPERIMENT_COLUMNS, CHECK_COLUMNS)
-    )
-    return Results(variants, experiments, checks, problems, settings)
+    headers = VARIANT_COLUMNS, EXPERIMENT_COLUMNS, CHECK_COLUMNS, QUESTION_COLUMNS
+    variants, experiments, checks, questions = (pd.DataFrame(columns=header) for header in headers)
+    return Results(variants, experiments, checks, questions, problems, settings)
 
 
-def tabulate(analysis: Analysis, problems: pd.DataFrame, settings: Settings) -> Results:
+def tabulate(analysis: Analysis, problems: pd.DataFrame, unmatched: list[Problem], settings: Settings) -> Results:
     by_arm = _by_arm(analysis)
     experiments = _table(_by_experiment(analysis, by_arm, settings), EXPERIMENT_COLUMNS)
     experiment_id = analysis.measured.arms.metric.experiment_id
@@ -52,7 +54,8 @@ def tabulate(analysis: Analysis, problems: pd.DataFrame, settings: Settings) -> 
         variants=_table(by_arm, VARIANT_COLUMNS),
         experiments=experiments,
         checks=checks,
-        problems=_with_missing_sds(problems, checks),
+        questions=question_table(analysis),
+        problems=_all_problems(problems, unmatched, checks),
         settings=settings,
         analysis=analysis,
     )
@@ -131,13 +134,13 @@ def _checks(analysis: Analysis) -> pd.DataFrame:
     return pd.DataFrame(columns, pd.Index(findings.arm, name="arm"))
 
 
-def _with_missing_sds(problems: pd.DataFrame, checks: pd.DataFrame) -> pd.DataFrame:
+def _all_problems(of_reading: pd.DataFrame, unmatched: list[Problem], checks: pd.DataFrame) -> pd.DataFrame:
     """A mean without an sd is a problem in the input, though only the analysis can tell that the days are too few."""
-    missing = checks[checks["code"] == Flag.NO_SPREAD]
-    if missing.empty:
-        return problems
-    found = conform(missing.rename(columns={"message": "problem"}).assign(column="sd"), PROBLEM_COLUMNS)
-    return pd.concat([problems, found], ignore_index=True)
+    missing = checks[checks["code"] == Flag.NO_SPREAD].itertuples()
+    found = unmatched + [Problem(None, None, "sd", check.experiment, check.message, check.fix) for check in missing]
+    if not found:
+        return of_reading
+    return pd.concat([of_reading, conform(pd.DataFrame(found, dtype=object), PROBLEM_COLUMNS)], ignore_index=True)
 
 
 def _text(values: Any) -> Any:

@@ -13,16 +13,9 @@ from ..domain.metric import Goal, Role
 from ..domain.verdict import Verdict
 from ..models import MODELS
 from ..wording import EMPTY
-from .labels import LABELS, VERDICTS, time_left
+from .labels import LABELS, VERDICTS, time_left, to_do
 from .shown import effects, risk, shown
 
-TO_DO = {
-    "to ship": [Verdict.SHIP],
-    "to stop": [Verdict.KEEP_CONTROL, Verdict.NO_DIFFERENCE],
-    "with data to check": [Verdict.CHECK_DATA],
-    "to leave running": [Verdict.KEEP_RUNNING, Verdict.TOO_EARLY],
-    "ended without an answer": [Verdict.INCONCLUSIVE],
-}
 ROLE_ORDER = {Role.PRIMARY: 1, Role.GUARDRAIL: 2, Role.SECONDARY: 3}
 
 
@@ -50,9 +43,7 @@ ORDER_OF |= {"Lift": "Largest lift", "Likely range": "Largest lift", "Health and
 
 
 def headline(experiments: pd.DataFrame) -> str:
-    tally = {what: experiments["verdict"].isin(verdicts).sum() for what, verdicts in TO_DO.items()}
-    told = ", ".join(f"{number:,} {what}" for what, number in tally.items() if number)
-    total = wording.plural(len(experiments), "experiment")
+    total, told = wording.plural(len(experiments), "experiment"), to_do(experiments["verdict"])
     return f"{total}: {told}." if told else f"{total}."
 
 
@@ -84,7 +75,7 @@ def _notes(it: Any) -> str:
     """Whatever keeps a row from being read at face value."""
     notes = [
         health(it.flags) if it.flags else "",
-        f"Hurts {it.guardrail}" if it.guardrail else "",
+        f"{'Hurts' if it.verdict == Verdict.KEEP_CONTROL else 'May hurt'} {it.guardrail}" if it.guardrail else "",
         "Lower is better" if it.goal == Goal.LOWER else "",
         time_left(it.days_left_low, it.days_left_high),
     ]
@@ -135,20 +126,33 @@ def likely_ranges(one: Results, rows: pd.DataFrame) -> list[str]:
 def scorecard(one: Results) -> pd.DataFrame:
     """Every metric against every variant. The first three columns describe the metric; the rest are variants."""
     rows = shown(one.variants)
-    significance = one.measured.significance[rows.index]
-    doubtful = rows["role"].eq(Role.GUARDRAIL) & (1 - rows["p_beat_control"] >= one.settings.guardrail_bar)
-    marks = np.select(
-        [significance.better, significance.worse, doubtful], ["  ✓ better", "  ✗ worse", "  ! likely worse"], ""
-    )
+    marks = _marks(one, rows)
     cells = [
         MODELS[row.model].format(row.observed) if effect == EMPTY else effect + mark
         for row, effect, mark in zip(rows.itertuples(), effects(rows), marks, strict=True)
     ]
     metrics = rows.drop_duplicates("metric")
-    about = {"Metric": metrics["metric"], "Role": metrics["role"].str.title(), "Better is": metrics["goal"].str.title()}
+    guessed = np.where(one.measured.arms.metric.goal_guessed[metrics.index], " (a guess)", "")
+    goals = metrics["goal"].str.title() + guessed
+    about = {"Metric": metrics["metric"], "Role": metrics["role"].str.title(), "Better is": goals}
     names = [f"“{name}”" for name in rows["variant"].unique()]
     by_variant = pd.DataFrame(np.reshape(cells, (len(metrics), -1)), metrics.index, names)
     return pd.DataFrame(about).join(by_variant).loc[metrics["role"].map(ROLE_ORDER).sort_values(kind="stable").index]
+
+
+def _marks(one: Results, rows: pd.DataFrame) -> np.ndarray:
+    """A clear result is called better or worse only where someone has said which way is which."""
+    significance, metric = one.measured.significance[rows.index], one.measured.arms.metric[rows.index]
+    clear, rose = significance.better | significance.worse, significance.better == (metric.sign > 0)
+    likely_worse = 1 - rows["p_beat_control"].to_numpy() >= one.settings.guardrail_bar
+    cases = {
+        "  ↑ higher": clear & metric.goal_guessed & rose,
+        "  ↓ lower": clear & metric.goal_guessed,
+        "  ✓ better": significance.better,
+        "  ✗ worse": significance.worse,
+        "  ! likely worse": metric.is_guardrail & ~metric.goal_unknown & likely_worse,
+    }
+    return np.select(list(cases.values()), list(cases), "")
 
 
 def problems(found: pd.DataFrame) -> pd.DataFrame:

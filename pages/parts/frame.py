@@ -29,6 +29,7 @@ from pages.parts.text import inert
 LOOKS = {
     "ship": ("green", "rocket_launch"),
     "check_data": ("orange", "warning"),
+    "needs_answer": ("violet", "help"),
     "keep_control": ("red", "block"),
     "no_difference": ("violet", "equal"),
     "keep_running": ("blue", "hourglass_top"),

@@ -74,10 +74,8 @@ def test_totals_that_the_days_contradict_are_blocked(first_rate, lift, cumulativ
     assert results.measured.strata.like_for_like.lift[1] == pytest.approx(lift, abs=0.004)
 
 
-@pytest.mark.parametrize(
-    "lifts", [np.repeat([0.2, -0.2], 7), np.linspace(0.3, 0, 14), 0.4 * np.exp(-np.arange(14) / 3)]
-)
-def test_a_lift_that_flips_or_fades_is_noted_and_changes_no_number(lifts):
+@pytest.mark.parametrize("lifts", [np.linspace(0.3, 0, 14), 0.4 * np.exp(-np.arange(14) / 3)])
+def test_a_lift_that_fades_is_noted_and_changes_no_number(lifts):
     rng = np.random.default_rng(1)
     table = days(*(([20000] * 14, rng.binomial(20000, 0.05 * (1 + lift))) for lift in (0 * lifts, lifts)))
     pooled = table.groupby("variant", as_index=False)[["visitors", "conversions"]].sum()

@@ -55,7 +55,7 @@ def test_reasons_say_what_matters():
     )
     assert "best bet, “B”" in outcome(counts((100, 5), (100, 8), status="ended"))["reason"]
     both = pd.concat([counts(*WIN, metric="buy"), counts(*WIN[::-1], metric="stay")])
-    assert outcome(both)["reason"].endswith("“B” is clearly worse on stay.")
+    assert outcome(both)["reason"].endswith("“B” is clearly lower on stay.")
 
 
 def test_a_tiny_arm_without_a_conversion_never_wins_on_its_prior():
@@ -67,15 +67,16 @@ def test_a_tiny_arm_without_a_conversion_never_wins_on_its_prior():
 def test_guardrails():
     flat, big = [(10**6, 10**5)] * 2, [(10**6, 1000), (10**6, 2000)]
     assert outcome(with_guardrail(WIN, [(20000, 100), (20000, 105)]))["verdict"] == "ship"
-    assert outcome(with_guardrail(WIN, [(20000, 100), (20000, 128)]))["verdict"] == "keep_control"  # 97% worse
+    assert outcome(with_guardrail(WIN, [(20000, 100), (20000, 128)]))["verdict"] == "keep_running"  # 97% worse
+    assert outcome(with_guardrail(WIN, [(20000, 100), (20000, 145)]))["verdict"] == "keep_control"  # 99.8%
     assert outcome(with_guardrail(flat, big))["verdict"] == "keep_control"
     row = outcome(with_guardrail([*WIN, (20000, 1400)], [(20000, 100), (20000, 100), (20000, 200)]))
     assert (row["verdict"], row["winner"], row["leader"]) == ("ship", "B", "B")
-    assert "“C” does better, but fails a guardrail" in row["reason"]
+    assert "“C” does better, but has not cleared a guardrail" in row["reason"]
 
 
 def test_the_primary_metric_can_be_switched():
-    both = pd.concat([counts(*WIN, metric="buy"), counts(*WIN[::-1], metric="stay")])
+    both = pd.concat([counts(*WIN, metric="buy"), counts(*WIN[::-1], metric="stay", role="secondary")])
     assert outcome(both)[["metric", "metric_assumed", "verdict"]].tolist() == ["buy", True, "ship"]
     assert outcome(both, primary="stay")[["metric_assumed", "verdict"]].tolist() == [False, "keep_control"]
     assert outcome(both, primary="stay", primary_of={"t": "buy"})["verdict"] == "ship"
@@ -202,8 +203,11 @@ def test_without_a_goal_the_name_says_which_way_is_better(metric, verdict):
     )
 
 
-def test_a_reason_owns_up_to_a_small_sure_loss_and_to_a_doubtful_win():
-    assert "“A” is the safer choice" in outcome(counts((10**7, 10**6), (10**7, 990_000)))["reason"]
+def test_a_sure_loss_keeps_control_however_small():
+    assert outcome(counts((10**7, 10**6), (10**7, 990_000)))["verdict"] == "keep_control"
+
+
+def test_a_reason_owns_up_to_a_doubtful_win():
     assert "Take care:" in outcome(counts((20000, 100), (20000, 400)))["reason"]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from ...batch import Batch, Each
+from ...batch import NONE, Batch, Each
 from ...domain.settings import Settings
 from ...domain.verdict import Verdict
 from ...inference.groups import Array
@@ -35,7 +35,11 @@ def forecast(measured: Measurement, decision: Decision, settings: Settings) -> F
     found.daily_cost[:] = np.where(running & per_unit_of_size, lost[arms.metric.id[challenger]], np.nan)
 
     compared = ~np.isnan(measured.comparison.effect.p_beat_control[challenger])
-    undecided = running & compared & (decision.verdict == Verdict.KEEP_RUNNING)
+    # The forecast follows one steady lift over control, so it is silent where something else holds the call up.
+    held = measured.significance.better[challenger] & ((decision.guardrail != NONE) | (decision.unproven != NONE))
+    open_contest = measured.experiments.control_guessed & (arms.by_metric.sizes[arms.metric.id[challenger]] > 2)
+    foreseeable = compared & ~(held | open_contest | measured.strata.drift.is_reversed[challenger])
+    undecided = running & foreseeable & (decision.verdict == Verdict.KEEP_RUNNING)
     chance = _chance_of_a_decision(measured, challenger[undecided], settings)
     found.days_left_low[undecided] = np.where(chance >= 0.25, DAYS, np.inf).min(axis=0)
     found.days_left_high[undecided] = np.where(chance >= 0.75, DAYS, np.inf).min(axis=0)

@@ -1,28 +1,62 @@
-"""What the guardrails say of each variant."""
+"""What the guardrails say of each variant: clear harm stops it, and a doubt makes it wait."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
 from ...batch import NONE, Batch, Each
 from ...domain.settings import Settings
+from ...inference.groups import Array
 from ..measurement import Measurement
 
 
 @dataclass(frozen=True, eq=False)
 class Guardrails(Batch):
-    """One row a variant, in the order of their ids."""
+    """One row a variant, in the order of their ids. Each field is the row of a guardrail's arm, or NONE."""
 
-    failed: Each[int]  # the arm of the guardrail that it is likeliest to hurt, if that is enough to stop it
-    harmed: Each[bool]
+    harmed: Each[int]  # clearly, and beyond its margin
+    doubted: Each[int]  # likely to be harmed, clearly or not
+    unproven: Each[int]  # not yet shown to be within its stated margin, or worse with no odds to judge by
 
 
 def check_guardrails(measured: Measurement, settings: Settings) -> Guardrails:
-    variant, guardrail = measured.arms.variant.id, measured.arms.metric.is_guardrail
-    worse = guardrail & measured.significance.worse
-    harm = np.where(guardrail, 1 - measured.comparison.effect.p_beat_control, np.nan)
-    failing = np.flatnonzero((harm >= settings.guardrail_bar) | worse)
-    failing = failing[np.argsort(harm[failing])]
-    failed = np.full(variant.max() + 1, NONE)
-    failed[variant[failing]] = failing
-    return Guardrails(failed, np.bincount(variant, worse) > 0)
+    """An experiment's guardrails share each error rate among them (Bonferroni), or many harmless ones would stop it.
+
+    A guardrail whose direction is unknown takes no part. It is asked about instead.
+    """
+    arms, significance = measured.arms, measured.significance
+    variant, live = arms.variant.id, (measured.totals.size > 0) & ~arms.variant.is_control
+    guardrail = arms.metric.is_guardrail & ~arms.metric.goal_unknown & live
+    how_many = np.maximum(np.bincount(variant, guardrail), 1)[variant]
+    p_safe = _chance_within_margin(measured, guardrail, settings)
+    p_no_loss = measured.comparison.effect.p_beat_control
+
+    # Without a percentage lift there is no margin to measure by, so any clear loss counts.
+    harmed = guardrail & significance.worse & (np.fmax(p_safe, p_no_loss) <= (1 - significance.bar) / how_many)
+    doubted = harmed | (guardrail & (p_safe <= (1 - settings.guardrail_bar) / how_many))
+    merit = arms.merit(measured.totals)
+    blind = np.isnan(p_no_loss) & ~(merit >= merit[arms.control])
+    unproven = guardrail & (blind | (~np.isnan(arms.metric.margin) & ~(p_safe >= settings.guardrail_bar)))
+
+    def least_safe(chosen: Array) -> Array:
+        rows, found = np.flatnonzero(chosen), np.full(variant.max() + 1, NONE)
+        rows = rows[np.argsort(-p_safe[rows])]
+        found[variant[rows]] = rows
+        return found
+
+    clear = least_safe(harmed)
+    return Guardrails(clear, np.where(clear == NONE, least_safe(doubted), clear), least_safe(unproven))
+
+
+def _chance_within_margin(measured: Measurement, guardrail: Array, settings: Settings) -> Array:
+    """P(the loss is less than the margin). Beyond a margin of zero, the log lift is taken as normal."""
+    chance = measured.comparison.effect.p_beat_control.copy()
+    rows = np.flatnonzero(guardrail & (measured.arms.metric.margin > 0) & (measured.comparison.effect.lift_lower > -1))
+    effect, metric = measured.comparison.effect[rows], measured.arms.metric[rows]
+    error = (np.log1p(effect.lift_upper) - np.log1p(effect.lift_lower)) / (
+        2 * special.ndtri((1 + settings.interval) / 2)
+    )
+    room = metric.sign * (np.log1p(effect.lift) - np.log1p(-metric.sign * metric.margin))
+    chance[rows] = special.ndtr(room / error)
+    return chance

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
 from ...batch import NONE, Batch, Each
 from ...domain.settings import Settings
@@ -21,8 +22,9 @@ class Decision(Batch):
     challenger: Each[int]  # the winner, or else the best variant other than control
     leader: Each[int]  # the winner, or else the likeliest best, which may be control
     rival: Each[int]  # a runner-up that is about as good as the challenger
-    passed_over: Each[int]  # a likelier best than the challenger, which fails a guardrail
-    guardrail: Each[int]  # the one that the challenger fails
+    passed_over: Each[int]  # a likelier best than the challenger, which has not cleared a guardrail
+    guardrail: Each[int]  # the one that the challenger is likely to harm
+    unproven: Each[int]  # a guardrail that it is not yet shown to be safe on
 
 
 def judge(measured: Measurement, broken: Array, settings: Settings) -> Decision:
@@ -34,17 +36,19 @@ def judge(measured: Measurement, broken: Array, settings: Settings) -> Decision:
     verdict[broken] = Verdict.CHECK_DATA
 
     arms, experiments = measured.arms, measured.arms.by_experiment
-    failed = guardrails.failed[arms.variant.id]
+    guardrails = guardrails[arms.variant.id]
+    cleared = (guardrails.doubted == NONE) & (guardrails.unproven == NONE)
     p_best = np.where(arms.metric.is_primary, measured.comparison.ranking.p_best, np.nan)
     likeliest = _highest(experiments, p_best)
-    others = ~arms.variant.is_control & (failed == NONE) & (np.arange(len(arms)) != challenger[experiments.of])
+    others = ~arms.variant.is_control & cleared & (np.arange(len(arms)) != challenger[experiments.of])
     return Decision(
         verdict=verdict,
         challenger=challenger,
         leader=np.where(verdict == Verdict.SHIP, challenger, likeliest),
         rival=_highest(experiments, np.where(others & (p_best >= settings.rival), p_best, np.nan)),
-        passed_over=np.where((failed[likeliest] != NONE) & (likeliest != challenger), likeliest, NONE),
-        guardrail=failed[challenger],
+        passed_over=np.where(~cleared[likeliest] & (likeliest != challenger), likeliest, NONE),
+        guardrail=guardrails.doubted[challenger],
+        unproven=guardrails.unproven[challenger],
     )
 
 
@@ -61,14 +65,18 @@ def _verdicts(measured: Measurement, guardrails: Guardrails, settings: Settings)
     # Expected losses differ as the posterior means do, and the means keep their digits.
     mean = measured.comparison.estimate.mean[rows]
     mean = np.where(np.isnan(mean), np.inf, mean)  # a wait with no events has no finite mean
+    drift = measured.strata.drift[rows]
+    worse_lately = drift.late_score <= -special.ndtri(significance.bar[rows])
     seen = Evidence(
         better=significance.better[rows],
-        worse=significance.worse[rows],
+        worse=np.where(drift.is_reversed, worse_lately, significance.worse[rows]),
         rank=arms.metric.sign[rows] * mean,
         gain_low=effect.gain_low[rows],
         gain_high=effect.gain_high[rows],
-        fails_guardrail=guardrails.failed != NONE,
-        harms_guardrail=guardrails.harmed,
+        vetoed=guardrails.harmed != NONE,
+        held=(guardrails.doubted != NONE) | (guardrails.unproven != NONE),
+        unsteady=drift.is_reversed,
+        has_control=~measured.experiments.control_guessed[groups.of],
     )
     first = rows[groups.first]
     waiting = ~measured.experiments.ended & (measured.strata.calendar.days[first] < settings.min_days)

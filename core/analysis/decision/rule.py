@@ -19,8 +19,10 @@ class Evidence:
     rank: Array  # highest for the leading variant
     gain_low: Array
     gain_high: Array
-    fails_guardrail: Array | np.bool = np.False_
-    harms_guardrail: Array | np.bool = np.False_
+    vetoed: Array | np.bool = np.False_  # it clearly harms a guardrail
+    held: Array | np.bool = np.False_  # a guardrail is in doubt, so it cannot ship yet
+    unsteady: Array | np.bool = np.False_  # its lift has reversed, so its total says nothing of its worth
+    has_control: Array | np.bool = np.True_  # otherwise there is no incumbent to fall back on
 
 
 def decide(seen: Evidence, groups: Groups, settings: Settings, *, early: Array, waiting: Array) -> tuple[Array, Array]:
@@ -33,18 +35,20 @@ def decide(seen: Evidence, groups: Groups, settings: Settings, *, early: Array, 
         early: Which experiments have too little data.
         waiting: Which have not yet run their minimum days.
     """
-    ships = seen.better & ~seen.fails_guardrail
-    vetoed = seen.harms_guardrail | (seen.better & seen.fails_guardrail)
-    futile = seen.gain_high < settings.min_lift
+    ships = seen.better & ~(seen.vetoed | seen.held | seen.unsteady)
+    futile = (seen.gain_high < settings.min_lift) & ~seen.unsteady
+    harmless = (seen.gain_low > -settings.min_lift) & ~(seen.worse | seen.vetoed | seen.held)
+    losing = seen.vetoed | (seen.worse & seen.has_control)
+    # A winner that a guardrail holds up is worth waiting for, however small its gain.
+    beaten = losing | (futile & seen.has_control & ~seen.better)
     any_ships = groups.any(ships)
     chosen = groups.argmax(np.where(ships | ~any_ships[groups.of], seen.rank, np.nan))
-    harmless = (seen.gain_low > -settings.min_lift) & ~vetoed
     cases = [
         (early, Verdict.TOO_EARLY),
-        (waiting & groups.all(seen.worse | seen.harms_guardrail), Verdict.KEEP_CONTROL),
+        (waiting & groups.all(losing), Verdict.KEEP_CONTROL),
         (waiting, Verdict.KEEP_RUNNING),
         (any_ships, Verdict.SHIP),
         (groups.all(futile) & harmless[chosen], Verdict.NO_DIFFERENCE),
-        (groups.all(seen.worse | vetoed | futile), Verdict.KEEP_CONTROL),
+        (groups.all(beaten), Verdict.KEEP_CONTROL),
     ]
     return choose(cases, Verdict.KEEP_RUNNING), chosen

@@ -14,8 +14,10 @@ from .crossover import Crossover
 from .drift import DriftingLift
 from .large_lift import LargeLift
 from .no_spread import NoSpread
+from .outage import TrackingOutage
 from .outlier import Outlier
 from .overdispersed import Overdispersed
+from .reversed import ReversedLift
 from .simpson import SimpsonsParadox
 from .split_changed import SplitChanged
 from .srm import SampleRatioMismatch, UnevenDelivery
@@ -25,8 +27,10 @@ _LISTED: list[type[Check]] = [
     SampleRatioMismatch,
     UnevenDelivery,
     SplitChanged,
+    TrackingOutage,
     SimpsonsParadox,
     NoSpread,
+    ReversedLift,
     DriftingLift,
     Overdispersed,
     Outlier,
@@ -46,6 +50,10 @@ class Finding(Batch):
     flag: Each[Flag]
     blocks: Each[bool]
     message: Each[str]
+
+    def broken(self, experiments: int) -> Array:
+        """For each experiment, whether a finding blocks its verdict."""
+        return np.bincount(self.experiment_id, self.blocks, experiments) > 0
 
 
 def run_checks(measured: Measurement, settings: Settings) -> Finding:

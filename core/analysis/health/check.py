@@ -1,6 +1,7 @@
 """What a health check is."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -33,6 +34,12 @@ class Check(ABC):
     def blocks(self) -> Array:
         """For each arm, whether the fault there leaves no verdict safe."""
         return np.zeros(len(self.arms), bool)
+
+    @cached_property
+    def tracked(self) -> Array:
+        """Marks the metrics without an outage, which would pass for noise or for a changing lift."""
+        metrics = self.arms.by_metric
+        return ~metrics.any(self.measured.strata.outage.days_alone > 0)[metrics.of]
 
     def named(self, arm: int) -> str:
         return f"{quoted(self.arms.variant.name[arm])} on {clipped(self.arms.metric.name[arm])}"

@@ -13,7 +13,8 @@ class DriftingLift(Check):
     qualifies_a_win = True
 
     def shows(self) -> Array:
-        return self.measured.strata.drift.is_large
+        drift = self.measured.strata.drift
+        return drift.is_large & ~drift.is_reversed & self.tracked
 
     def message(self, arm: int) -> str:
         drift = self.measured.strata.drift[arm]

@@ -12,7 +12,7 @@ class Overdispersed(Check):
     fix = "Nothing. The odds have been widened to allow for it."
 
     def shows(self) -> Array:
-        return self.measured.strata.noise.inflation > 1
+        return self.measured.strata.noise.is_proven & ~self.measured.dispersion.from_allowance & self.tracked
 
     def message(self, arm: int) -> str:
         times = self.measured.strata.noise.inflation[arm] ** 0.5

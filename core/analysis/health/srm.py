@@ -25,6 +25,14 @@ class OffPlan(Check):
     def any_split(self) -> Array:
         return self.measured.experiments.any_split[self.arms.metric.experiment_id]
 
+    @cached_property
+    def excusable(self) -> Array:
+        return self.measured.traffic.excusable[self.arms.variant.id]
+
+    @cached_property
+    def excused(self) -> Array:
+        return self.any_split | (self.excusable & self.arms.metric.repeats.allowed_for)
+
     def shares(self, arm: int) -> tuple[str, str]:
         """What a variant got, and what the plan gives it, with enough digits to show the gap."""
         traffic, name = self.measured.traffic[self.arms.variant.id[arm]], quoted(self.arms.variant.name[arm])
@@ -42,13 +50,16 @@ class SampleRatioMismatch(OffPlan, BlockingCheck):
     fix = "If the split was planned, confirm it. If not, look for visitors lost to redirects or tracking, and rerun."
 
     def shows(self) -> Array:
-        return self.furthest_off & ~self.any_split
+        return self.furthest_off & ~self.excused
 
     def message(self, arm: int) -> str:
         got, planned = self.shares(arm)
         if not planned:
             return f"{got}."
         source = "an even split" if np.isnan(self.arms.variant.allocation[arm]) else "the plan"
+        if self.excusable[arm] and self.arms.metric.repeats.is_open[arm]:
+            cause = "These are sessions or impressions, so a few people with many of them could explain that."
+            return f"{got}, where {source} gives {planned}. {cause} {self._hint(arm)}"
         return f"{got}, where {source} gives {planned}. Chance cannot explain that. {self._hint(arm)}"
 
     def _hint(self, arm: int) -> str:
@@ -64,7 +75,8 @@ class UnevenDelivery(OffPlan):
     fix = "Variants may have reached different audiences, so treat small gaps with care."
 
     def shows(self) -> Array:
-        return self.furthest_off & self.any_split
+        return self.furthest_off & self.excused
 
     def message(self, arm: int) -> str:
-        return f"{self.shares(arm)[0]}. No even split was expected."
+        why = "No even split was expected." if self.any_split[arm] else "People with many sessions can explain that."
+        return f"{self.shares(arm)[0]}. {why}"

@@ -35,7 +35,7 @@ def programme(results: Results, by: str | None = None) -> pd.DataFrame:
     parts = pd.DataFrame(
         {
             "usable": ~table["verdict"].isin(UNUSABLE),
-            "open": table["verdict"].eq(Verdict.KEEP_RUNNING),
+            "open": table["verdict"].isin([Verdict.KEEP_RUNNING, Verdict.NEEDS_ANSWER]),
             "winners": won,
             "claimed": np.log1p(table["lift"].where(judged & ~table["few_in_control"]) * sign),
             "realistic": np.log1p(table["realistic_lift"].where(judged & ~table["few_in_control"]) * sign),

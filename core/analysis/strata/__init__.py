@@ -1,4 +1,4 @@
-"""What days and segments say that totals cannot: extra noise, a drifting lift, a changed or lopsided split."""
+"""What days and segments say that totals cannot: extra noise, a drifting lift, an outage, a changed split."""
 
 from dataclasses import dataclass, replace
 
@@ -16,6 +16,7 @@ from .drift import Drift, find_drift
 from .grid import Grid, grids
 from .like_for_like import LikeForLike, compare_like_for_like
 from .noise import DailyNoise, measure_noise
+from .outage import Outage, find_outages
 from .split_history import SplitHistory, trace_split
 
 SEGMENT_GAP = 3  # standard errors; fair randomising gives every variant the same mix, so less is no evidence
@@ -28,6 +29,7 @@ class Strata(Batch):
     calendar: Calendar
     drift: Drift
     noise: DailyNoise
+    outage: Outage
     like_for_like: LikeForLike
     split: SplitHistory
 
@@ -55,6 +57,7 @@ def _study_days(grid: Grid, settings: Settings) -> Strata:
         calendar=read_calendar(grid),
         drift=drift,
         noise=noise,
+        outage=find_outages(contrasts),
         like_for_like=compare_like_for_like(contrasts, noise),
         split=trace_split(grid, settings),
     )

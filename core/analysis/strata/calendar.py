@@ -15,6 +15,7 @@ class Calendar(Batch):
     days: Each[float] = np.nan
     last_time: Each[float] = np.nan
     pace: Each[float] = np.nan  # size gained each day, over the last week
+    busiest_day: Each[float] = np.nan  # the most size gained on one day
 
 
 def read_calendar(grid: Grid) -> Calendar:
@@ -28,4 +29,5 @@ def read_calendar(grid: Grid) -> Calendar:
 
     recent = time > last[series.of] - WEEK
     recent_days = np.fmin(last - series.max(np.where(recent, np.nan, time)), days)
-    return Calendar(days=days, last_time=last, pace=series.sum(grid.sums.size * recent) / recent_days)
+    pace = series.sum(grid.sums.size * recent) / recent_days
+    return Calendar(days=days, last_time=last, pace=pace, busiest_day=series.max(grid.sums.size))

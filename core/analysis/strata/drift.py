@@ -12,11 +12,14 @@ from .contrasts import Contrasts
 
 TRIM = 0.05  # each side of the cut holds at least this share of the information
 MOST_INDEPENDENT_CUTS = 8  # neighbouring cuts give nearly the same test, so Bonferroni's factor stops here
+SURE_SIGN = 1.645  # standard errors from zero, for each side of a change that is sure already
 
 
 @dataclass(frozen=True, eq=False)
 class Drift(Batch):
     is_large: Each[bool] = False  # the lift has surely changed, and by more than half
+    is_reversed: Each[bool] = False  # and it has clearly changed sign
+    late_score: Each[float] = np.nan  # standard errors ahead of control after the change, in the good direction
     early_lift: Each[float] = np.nan
     late_lift: Each[float] = np.nan
     unexplained: Each[float] = np.nan  # the days' χ², without the part that a sure change explains
@@ -30,10 +33,16 @@ def find_drift(contrasts: Contrasts, settings: Settings) -> Drift:
     tests = np.minimum(degrees, MOST_INDEPENDENT_CUTS) * contrasts.comparisons
     changed = (degrees >= 3) & (special.fdtrc(1, degrees - 1, explained / scatter) * tests < settings.drift_p)
 
-    early, late = _lifts_around(contrasts, cut)
+    early_score, late_score = _scores_around(contrasts, cut) / np.sqrt(scatter)
+    opposite = (early_score * late_score < 0) & (np.minimum(np.abs(early_score), np.abs(late_score)) > SURE_SIGN)
+    is_reversed = changed & opposite & (contrasts.ratio > 0)
+
+    early, late = _lifts_around(contrasts, cut, contrasts.from_steps & ~is_reversed)
     by_half = np.abs(late - early) > np.maximum(np.abs(early), np.abs(late)) / 2
     return Drift(
         is_large=changed & by_half & (contrasts.ratio > 0),
+        is_reversed=is_reversed,
+        late_score=late_score,
         early_lift=early,
         late_lift=late,
         unexplained=np.where(changed, scatter * degrees, contrasts.chi_square),
@@ -61,12 +70,22 @@ def _scatter_about_the_change(contrasts: Contrasts, explained: Array) -> Array:
     return np.maximum(scatter, np.where(np.isnan(contrasts.dispersion), 0, 1))  # never under what the model expects
 
 
-def _lifts_around(contrasts: Contrasts, cut: Array) -> tuple[Array, Array]:
+def _scores_around(contrasts: Contrasts, cut: Array) -> Array:
+    """The Mantel–Haenszel score up to the cut and after it, in the good direction."""
+    grid, series = contrasts.grid, contrasts.grid.series
+    gap = series.cumsum(contrasts.weighted_variant - contrasts.weighted_control)
+    variance = series.cumsum(contrasts.variant_variance + contrasts.control_variance)
+    early = gap[cut] / np.sqrt(variance[cut])
+    late = (gap[series.last] - gap[cut]) / np.sqrt(variance[series.last] - variance[cut])
+    return np.array([early, late]) * grid.arms.metric.sign * grid.model.direction
+
+
+def _lifts_around(contrasts: Contrasts, cut: Array, by_totals: Array) -> tuple[Array, Array]:
     grid, series = contrasts.grid, contrasts.grid.series
     variant, control = series.cumsum(contrasts.weighted_variant), series.cumsum(contrasts.weighted_control)
     early = variant[cut] / control[cut]
     late = (variant[series.last] - variant[cut]) / (control[series.last] - control[cut])
     # Late steps hold what early visitors did later, so the final totals speak for the late side.
     final = grid.totals.rate / grid.totals.rate[grid.arms.control]
-    late = np.where(contrasts.from_steps, final, late)
+    late = np.where(by_totals, final, late)
     return early**grid.model.direction - 1, late**grid.model.direction - 1

@@ -15,6 +15,7 @@ from .drift import Drift
 
 @dataclass(frozen=True, eq=False)
 class DailyNoise(Batch):
+    is_proven: Each[bool] = False  # the days vary more than chance explains
     inflation: Each[float] = 1.0  # what the dispersion is multiplied by
     caution: Each[float] = 1.0  # a further factor that a call must survive, though it changes no number
     dispersion: Each[float] = np.nan  # all of φ, for a metric that came without an sd
@@ -28,14 +29,20 @@ def measure_noise(contrasts: Contrasts, drift: Drift, settings: Settings) -> Dai
     has_week = (metrics.max(contrasts.degrees_of_freedom) >= WEEK - 1)[metrics.of]
     no_sd = np.isnan(contrasts.dispersion)
 
-    testable = has_week & ~no_sd & ~contrasts.from_steps
-    p = np.where(testable, special.chdtrc(degrees, excess * degrees), 1)
-    proven = p < settings.spread_p
-    suspected = grid.model.often_overdispersed & ~(grid.totals.squares > 0) & (p < settings.spread_doubt_p)
-    t_penalty = (special.stdtrit(degrees, settings.bar) / special.ndtri(settings.bar)) ** 2
+    p = np.where(~no_sd & ~contrasts.from_steps & (degrees > 0), special.chdtrc(degrees, excess * degrees), np.nan)
+    proven = has_week & (p < settings.spread_p)
+    # Events seldom come one at a time, and a mild excess seldom passes a test. So here the days always count.
+    presumed = grid.model.often_overdispersed & ~(grid.totals.squares > 0) & (p <= settings.spread_doubt_p)
+
+    def as_student(level: float) -> Array:
+        """The excess at which a normal quantile equals Student's t: it allows for an estimate from few days."""
+        return np.fmax(excess * (special.stdtrit(degrees, level) / special.ndtri(level)) ** 2, 1)
+
+    inflation = np.select([presumed, proven], [as_student((1 + settings.interval) / 2), excess], 1)
     return DailyNoise(
-        inflation=np.where(proven, excess, 1),
-        caution=np.select([proven, suspected], [t_penalty, excess * t_penalty], 1),
+        is_proven=proven,
+        inflation=inflation,
+        caution=np.where(presumed | proven, as_student(settings.bar) / inflation, 1),
         dispersion=np.where(no_sd & has_week, excess, np.nan),
         degrees_of_freedom=degrees,
     )

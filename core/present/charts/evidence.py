@@ -90,6 +90,8 @@ PICTURES: dict[Flag, Callable[[Scene], Captioned]] = {
     Flag.SPLIT_CHANGED: Scene.daily_split,
     Flag.SIMPSON: Scene.like_for_like,
     Flag.NO_SPREAD: Scene.observed,
+    Flag.OUTAGE: Scene.daily_values,
+    Flag.REVERSED: Scene.drift,
     Flag.DRIFT: Scene.drift,
     Flag.OVERDISPERSED: Scene.daily_values,
     Flag.OUTLIER: Scene.outlier,

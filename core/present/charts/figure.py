@@ -23,6 +23,7 @@ PALETTE += ["#999933", "#44aa99", "#cc6677", "#aa4499", "#a6761d", "#6a8ec9"]
 BLUE, ORANGE, GREEN = PALETTE[:3]
 VERDICT_COLOURS: dict[str, str] = {
     Verdict.SHIP: GREEN,
+    Verdict.NEEDS_ANSWER: "#cc79a7",
     Verdict.CHECK_DATA: ORANGE,
     Verdict.KEEP_CONTROL: "#d5433a",
     Verdict.NO_DIFFERENCE: "#8f6bd9",

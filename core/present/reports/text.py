@@ -13,13 +13,14 @@ from ...domain.verdict import Verdict
 from ...models import MODELS
 from ...reading import neutralise
 from .. import tables
+from ..questions import Asked, gathered
 
-TABLES = ("variants", "experiments", "checks", "history", "segments")
+TABLES = ("variants", "experiments", "checks", "questions", "history", "segments")
 CONTROL_CODES = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # What chat tools turn into links, mentions, emoji or emphasis. An invisible joiner after each keeps it text.
 CHAT_MARKUP = re.compile(r"[@<\[\]*_~`#]|:(?=\S)|\.(?=[A-Za-z])")
 MOST_IN_CHAT = 10
-DUE = [Verdict.SHIP, Verdict.CHECK_DATA, Verdict.KEEP_CONTROL, Verdict.NO_DIFFERENCE]
+DUE = [Verdict.SHIP, Verdict.NEEDS_ANSWER, Verdict.CHECK_DATA, Verdict.KEEP_CONTROL, Verdict.NO_DIFFERENCE]
 
 
 def table_of(results: Results, name: str) -> pd.DataFrame:
@@ -34,7 +35,7 @@ def to_csv(results: Results, table: str = "variants") -> bytes:
 def to_json(results: Results, table: str = "variants") -> bytes:
     """Unrounded, with null for whatever is empty or unbounded."""
     document = {}
-    for name in dict.fromkeys(["variants", "experiments", "problems", table]):
+    for name in dict.fromkeys(["variants", "experiments", "questions", "problems", table]):
         frame = table_of(results, name).replace([float("inf"), float("-inf")], float("nan"))
         columns = (column.astype(object).where(column.notna(), None).tolist() for _, column in frame.items())
         names = list(frame.columns)
@@ -56,7 +57,17 @@ def to_table(results: Results, table: str | None = None) -> bytes:
             notes = [f"Note: {message}" for message in one.checks.loc[~one.checks["blocks"], "message"]]
             parts.append("\n".join(map(printable, [it.experiment, it.reason, *assumptions(it), *notes])))
             parts.append(_aligned(tables.variants(one, it.metric)))
+    if not table:
+        parts += map(_with_options, gathered(results))
     return ("\n\n".join(parts) + "\n").encode()
+
+
+def _with_options(asked: Asked) -> str:
+    """A question, and the option that gives each of its answers."""
+    lines = [f"{asked.question.text} {asked.question.detail} It concerns {wording.listed(asked.experiments, 3)}."]
+    for answer, outcome, option in zip(asked.question.answers, asked.outcomes, asked.options, strict=True):
+        lines += [f"  {answer.label}: {outcome}", f"    {option}"]
+    return "\n".join(map(printable, lines))
 
 
 def to_chat(results: Results) -> str:
@@ -77,7 +88,7 @@ def to_chat(results: Results) -> str:
 def provenance(results: Results) -> list[str]:
     """What a reader of a report must know of its data and settings."""
     lines = [f"Data: {results.source}."] if results.source else []
-    if phrases := results.settings.described():
+    if phrases := results.settings.described(results.defaults):
         lines.append(f"Settings changed: {'; '.join(phrases)}.")
     return list(map(printable, lines))
 
@@ -85,7 +96,7 @@ def provenance(results: Results) -> list[str]:
 def assumptions(it: pd.Series) -> list[str]:
     """What was assumed of an experiment, given its row of the experiments table."""
     sentences = {
-        f"No control was named, so {wording.quoted(it.control)} is assumed.": it.control_assumed,
+        f"No control was named, so lifts are against {wording.quoted(it.control)}.": it.control_assumed,
         f"No primary metric was marked, so {wording.quoted(it.metric)} decides.": it.metric_assumed,
         f"{it.goal.title()} is taken to be better.": it.goal_assumed
         and (it.goal == Goal.LOWER or not MODELS[it.model].is_proportion),

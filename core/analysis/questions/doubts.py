@@ -1,0 +1,76 @@
+"""The guesses that could matter to a verdict, each with its possible answers."""
+
+from collections.abc import Iterator
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from ...domain.definitions import MetricDefinition
+from ...domain.metric import Goal, Role, Source
+from ...domain.settings import Settings
+from ...domain.verdict import Verdict
+from ...inference.groups import Array
+from ..decision.judge import Decision
+from ..measurement import Measurement
+
+
+class Cause(StrEnum):
+    HARM = auto()  # a winner clearly harms a metric that has no role
+    DIRECTION = auto()  # nothing says which way is better
+    REPEATS = auto()  # one person may count more than once
+    RETURNING = auto()  # the same people may come back on different days
+
+
+class Option(NamedTuple):
+    """One answer to one doubt, for each of several metrics. `arms` has a row of each."""
+
+    cause: Cause
+    arms: Array
+    answer: MetricDefinition
+    is_assumed: bool = False  # the analysis has gone by this answer already
+
+
+def options(measured: Measurement, decision: Decision, settings: Settings) -> Iterator[Option]:
+    """Only cheap signs are looked for here. Whether a doubt matters is found by trying its answers."""
+    metric = measured.arms.metric
+    first = measured.arms.by_metric.first
+    first = first[metric.is_primary[first] | metric.is_guardrail[first]]
+    deciding, verdict = metric[first], decision.verdict[metric.experiment_id[first]]
+    judged = (verdict != Verdict.CHECK_DATA) & (verdict != Verdict.TOO_EARLY)
+    called = judged & (verdict != Verdict.KEEP_RUNNING) & (verdict != Verdict.INCONCLUSIVE)
+
+    yield from _harm(measured, decision, settings)
+
+    undirected = first[judged & np.where(deciding.is_primary, deciding.goal_contested, deciding.goal_unknown)]
+    yield from (Option(Cause.DIRECTION, undirected, MetricDefinition(goal=goal)) for goal in Goal)
+
+    # Doubt about repeats can only weaken a call, or excuse a split of sessions.
+    traffic = measured.traffic
+    split_judged_on = measured.arms.by_metric.first[metric.id[traffic.arm[traffic.excusable]]]
+    may_repeat = np.union1d(first[called], split_judged_on)
+    may_repeat = may_repeat[metric.repeats.is_open[may_repeat]]
+    yield Option(Cause.REPEATS, may_repeat, MetricDefinition(repeats=True))
+    yield Option(Cause.REPEATS, may_repeat, MetricDefinition(repeats=False), is_assumed=True)
+
+    may_return = first[judged & deciding.repeats.allowed_for & deciding.repeats.returning_is_open]
+    yield Option(Cause.RETURNING, may_return, MetricDefinition(returning=True), is_assumed=True)
+    yield Option(Cause.RETURNING, may_return, MetricDefinition(returning=False))
+
+
+def _harm(measured: Measurement, decision: Decision, settings: Settings) -> Iterator[Option]:
+    """An experiment's metrics without a role share the error rate of the decision bar."""
+    arms, significance = measured.arms, measured.significance
+    metric, variant = arms.metric, arms.variant.id
+    winners = variant[decision.challenger[decision.verdict == Verdict.SHIP]]
+    watched = ~metric.is_primary & metric.is_outcome & np.isin(variant, winners)
+    watched[watched] = metric.role_source[watched] == Source.GUESS
+    how_many = np.maximum(np.bincount(variant, watched), 1)[variant]
+    clear = significance.worse & (measured.comparison.effect.p_beat_control <= (1 - settings.bar) / how_many)
+    harmed = np.flatnonzero(watched & clear)
+
+    unknown = metric.goal_unknown[harmed]
+    yield Option(Cause.HARM, harmed[~unknown], MetricDefinition(role=Role.GUARDRAIL))
+    yield Option(Cause.HARM, harmed[unknown], MetricDefinition(role=Role.GUARDRAIL, goal=Goal.HIGHER))
+    yield Option(Cause.HARM, harmed, MetricDefinition(role=Role.SECONDARY), is_assumed=True)
+    yield Option(Cause.HARM, harmed[unknown], MetricDefinition(goal=Goal.LOWER), is_assumed=True)

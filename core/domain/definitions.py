@@ -1,0 +1,104 @@
+"""What a team says that its metrics and experiments mean. Whatever is left out is taken from the file, or guessed."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import Field, StrictStr, field_validator
+
+from .metric import Goal, Role
+from .split import shares_in
+from .validation import Checked
+
+Share = Annotated[float, Field(strict=True, ge=0)]
+
+
+class MetricDefinition(Checked):
+    """A metric's meaning.
+
+    Attributes:
+        role: Whether it decides, can stop a winner, or is only watched.
+        goal: Which way is better.
+        margin: The loss on a guardrail that can be lived with: 0.02 is 2%.
+        repeats: Whether one person can count more than once in it, where its headings leave that open.
+        returning: Whether the same people come back on different days.
+    """
+
+    role: Role | None = None
+    goal: Goal | None = None
+    margin: float | None = Field(default=None, ge=0, lt=1)
+    repeats: bool | None = None
+    returning: bool | None = None
+
+    @classmethod
+    def typed(cls, text: str) -> Self:
+        """From the command line's form: role=guardrail,goal=lower."""
+        pairs = (part.partition("=") for part in text.split(","))
+        return cls.of({name.strip(): value.strip() for name, _, value in pairs})
+
+    def as_patch(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_none=True)
+
+    def as_text(self) -> str:
+        return ",".join(f"{name}={str(value).lower()}" for name, value in self.as_patch().items())
+
+
+class ExperimentDefinition(Checked):
+    """What holds for one experiment alone.
+
+    Attributes:
+        primary: The metric that decides.
+        control: The variant that the others are compared with.
+        split: The planned split: "90/10" with the control's share first, "any", or a share for each variant by name.
+        metrics: Its own meaning for some metrics.
+    """
+
+    primary: StrictStr | None = None
+    control: StrictStr | None = None
+    split: StrictStr | dict[str, Share] | None = None
+    metrics: dict[str, MetricDefinition] = Field(default_factory=dict)
+
+    @field_validator("split")
+    @classmethod
+    def _check_split(cls, split: str | dict[str, float] | None) -> str | dict[str, float] | None:
+        if isinstance(split, str):
+            shares_in(split)
+        elif split and not any(split.values()):
+            raise ValueError("A planned split must give some variant a share above zero.")
+        return split
+
+
+class Definitions(Checked):
+    """Both kinds, by name. Names match whatever their case."""
+
+    metrics: dict[str, MetricDefinition] = Field(default_factory=dict)
+    experiments: dict[str, ExperimentDefinition] = Field(default_factory=dict)
+
+    def as_patch(self) -> dict[str, Any]:
+        """The definitions as plain data, without what is left unsaid."""
+        return merged({}, self.model_dump(mode="json", include=set(Definitions.model_fields)))
+
+    def updated(self, changes: Mapping[str, Any]) -> Self:
+        """A checked copy. Changes to definitions are merged into them, and None takes one back."""
+        own = {name: change for name, change in changes.items() if name in Definitions.model_fields}
+        if not own:
+            return super().updated(changes)
+        emptied: dict[str, Any] = {name: {} for name in Definitions.model_fields}
+        others = {name: change for name, change in changes.items() if name not in own}
+        return super().updated(others | emptied | merged(self.as_patch(), own))
+
+
+def merged(target: Any, patch: Any) -> Any:
+    """Apply a JSON merge patch (RFC 7386), and drop whatever that leaves empty."""
+    if not isinstance(patch, Mapping):
+        return patch
+    kept = dict(target) if isinstance(target, Mapping) else {}
+    kept |= {name: merged(kept.get(name), change) for name, change in patch.items()}
+    return {name: value for name, value in kept.items() if value is not None and value != {}}
+
+
+def difference(before: Any, after: Any) -> Any:
+    """The merge patch that turns one into the other."""
+    if not (isinstance(before, Mapping) and isinstance(after, Mapping)):
+        return after
+    changed = (name for name in {**before, **after} if before.get(name) != after.get(name))
+    return {name: difference(before.get(name), after.get(name)) for name in changed}
