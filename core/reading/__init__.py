@@ -7,7 +7,6 @@ from .combining import combine
 from .corrections import Corrections
 from .export import neutralise, to_csv
 from .frames import check
-from .layouts.people import from_aggregates
 from .reader import Reading, examine, read
 
 __all__ = [
@@ -18,7 +17,6 @@ __all__ = [
     "combine",
     "correct",
     "examine",
-    "from_aggregates",
     "lower_is_better",
     "neutralise",
     "read",

@@ -24,7 +24,7 @@ from .combining import combine
 from .corrections import Corrections
 from .describing import describe_columns, describe_controls
 from .formats.files import Source, grids
-from .layouts import long, people
+from .layouts import long
 from .layouts.pieces import Piece, pieces
 from .layouts.stacking import stacked, together
 from .problems import Ambiguity, OverLimit, Refusal, tabulate
@@ -172,7 +172,9 @@ def _counts(piece: Piece, corrections: Corrections, *, named: bool) -> Counts:
         if piece.doubt:
             raise piece.doubt
         if ColumnRole.OUTCOME in piece.roles:
-            counts = finish(people.draft(piece, corrections))
+            from .layouts.people import files  # slow to import, and not needed for counts
+
+            counts = finish(files.draft(piece, corrections))
         else:
             counts = finish(long.draft(piece, corrections), corrections.rows)
     except Refusal as refusal:

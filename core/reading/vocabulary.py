@@ -162,8 +162,6 @@ VOCABULARY = (
     Term(ColumnRole.VISITORS, "(?:total )?count|denominator"),
     Term(ColumnRole.SEGMENT, has(SEGMENTS)),
 )
-# Facts about a person that were true before the experiment.
-TRAITS = has(r"age|sex|male|female|mobile|desktop|new|returning|zip|postcode|tenure|version|exposed|treated")
 
 
 @lru_cache(4096)

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from ..domain.counts import Counts
 from ..reading import correct, examine
-from .aggregation import aggregate
+from .aggregation import aggregate, holds_people
 from .config import Source
 from .database import address
 from .errors import TeamError, failure
@@ -30,7 +30,7 @@ def query_counts(source: Source) -> Counts:
     # A colon is not a parameter, and a last line may be a comment.
     statement = sa.text(query.replace(":", r"\:") + "\n")
     with _connected(source) as connection:
-        if "outcome" in source.corrections.mapping:
+        if holds_people(source.corrections.mapping):
             counts = aggregate(connection, statement, source.corrections.mapping, source.name)
             return correct(counts, source.corrections, source.name)
         result = connection.execute(statement, execution_options={"stream_results": True})

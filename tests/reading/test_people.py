@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.reading import from_aggregates, read
+from core.reading import read
 from tests.reading.helpers import assert_sound, figures, said, sums, typed
 
 
@@ -87,7 +87,7 @@ def test_a_kind_of_customer_is_not_an_id():
     assert figures(typed("customer,variant,converted\n" + "\n".join(rows))) == {"A": (6, 6), "B": (6, 6)}
 
 
-def test_a_blank_costs_its_metric_and_a_bad_cell_its_experiment():
+def test_a_blank_costs_its_person_and_a_bad_cell_its_experiment():
     counts = typed("""
         user,test,arm,converted,revenue
         1,t,A,yes,5
@@ -100,11 +100,11 @@ def test_a_blank_costs_its_metric_and_a_bad_cell_its_experiment():
     assert figures(counts, "experiment", "metric", "variant") == {
         ("t", "converted", "A"): (2, 1),
         ("t", "converted", "B"): (1, 0),
+        ("t", "revenue", "A"): (1, 5),
+        ("t", "revenue", "B"): (1, 0),
     }
-    assert sorted(counts.problems[["line", "column", "left_out"]].values.tolist()) == [
-        [3, "revenue", False],
-        [7, "converted", True],
-    ]
+    assert "“revenue” is blank for 1 person" in said(counts)
+    assert counts.problems[["line", "column", "left_out"]].values.tolist() == [[7, "converted", True]]
 
 
 def test_totals_strays_and_unassigned_people():
@@ -142,17 +142,3 @@ def test_a_large_file_agrees_with_pandas(ending):
     expected = people[people["seen"] == 1].groupby("variant")["converted"].agg(["size", "sum"])
     assert sums(counts) == {name: tuple(row) for name, row in expected.iterrows()}
     assert_sound(counts)
-
-
-def test_aggregates_made_elsewhere_give_the_same_counts():
-    aggregates = pd.DataFrame(
-        [
-            ("paid", "A", 2, 0.5, 0.5**0.5, 1, 1),
-            ("paid", "B", 2, 1, 0, 2, 1),
-            ("spent", "A", 2, 2, 8**0.5, 1, 4),
-            ("spent", "B", 2, 2, 2**0.5, 2, 3),
-        ],
-        columns=["metric", "variant", "visitors", "mean", "sd", "nonzero", "largest"],
-    )
-    rows = typed("variant,paid,spent\nA,1,4\nA,0,0\nB,1,1\nB,1,3", mapping={"outcome": ["paid", "spent"]})
-    pd.testing.assert_frame_equal(from_aggregates(aggregates, "results").table, rows.table)

@@ -6,6 +6,7 @@ from core.reading import read
 from core.workspace import warehouse
 from core.workspace.database import address
 from core.workspace.errors import TeamError
+from tests.reading.helpers import figures
 from tests.workspace.people import MAPPING, assert_same_as_file, awkward_people, from_database
 from tests.workspace.postgres import PASSWORD
 
@@ -55,6 +56,15 @@ def test_a_blank_is_never_a_zero(url, load, blank):
     assert_same_as_file(counts, people, mapping=mapping)
 
 
+@pytest.mark.parametrize("mark", ["(not set)", "(NONE)", "null", " ", None, "undefined"])
+def test_rows_without_a_real_id_are_different_people(url, load, mark):
+    ids = [mark] * 100 + [f"u{n}" for n in range(100)]
+    load(people := pd.DataFrame({"user_id": ids, "variant": ["A", "B"] * 100, "converted": [1] * 100 + [0] * 100}))
+    counts = from_database(url, table="people", mapping={"outcome": "converted"})
+    assert figures(counts) == {"A": (100, 50), "B": (100, 50)}
+    assert_same_as_file(counts, people)
+
+
 def test_a_real_experiment_gives_the_same_counts(url, load, real):
     load(people := pd.read_csv(real / "cookie_cats.csv"))
     mapping = {"outcome": ["retention_1", "retention_7", "sum_gamerounds"]}
@@ -97,7 +107,7 @@ def test_a_table_of_counts_is_read_like_a_file(url, load, cases, case):
         ({"table": "people"}, "Name an outcome"),
         ({"table": "people", "mapping": {"outcome": "absent"}}, "no column named"),
         ({"table": "people", "mapping": {"outcome": "device"}}, "query failed"),
-        ({"table": "people", "mapping": {"outcome": "bought", "metric": "device"}}, "cannot be the metric"),
+        ({"table": "people", "mapping": {"outcome": "bought", "visitors": "basket"}}, "cannot be the visitors"),
         ({"query": "SELECT * FROM people WHERE false", "mapping": {"outcome": "bought"}}, "no experiments"),
         ({"table": "people", "database": f"nosuchdriver://me:{PASSWORD}@127.0.0.1"}, "not installed"),
     ],

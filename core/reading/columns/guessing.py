@@ -13,7 +13,8 @@ from .amounts import find_outcomes, find_sizes
 from .attributes import find_attributes
 from .keys import find_experiments, find_keys
 from .names import find_names
-from .people import is_people, person_columns
+from .people.guessing import person_columns
+from .people.rows import is_people
 from .profiles import Profile
 
 # Beside its models' own sizes, what an outcome can be measured against.
@@ -30,10 +31,11 @@ def guess(table: Table, given: Roles, *, vendor: bool = False) -> tuple[Roles, R
 
     A table of people has the role `outcome`. A lone table needs a `variant`, but one of several may do without.
     """
-    profile, doubt = Profile(table, given), None
+    profile = Profile(table, given)
+    doubt: Refusal | None
     find_names(profile)
     if people := is_people(profile):
-        person_columns(profile)
+        doubt = person_columns(profile)
     else:
         find_sizes(profile)
         find_outcomes(profile)

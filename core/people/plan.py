@@ -1,0 +1,171 @@
+"""From a table's rows to one row for each person, a step at a time.
+
+    rows in the test ─┬─ people with one row ──────────────────────────────┬─ people
+                      └─ people with several ─ without copies ─ merged ────┘
+
+Most people have one row. Finding the others first keeps the sorting and comparing small.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import sqlalchemy as sa
+from sqlalchemy import func
+
+from .inputs import People, Sql
+from .rules import Merge, Rules, Scope
+from .sql import BLANKS, ONE, ZERO, flag, midnight, select
+
+NO_ID = (*BLANKS, "(none)", "undefined", "unknown", "anonymous", "guest")
+AGGREGATES: dict[Merge, Callable[[Sql], Sql]] = {Merge.ANY: func.max, Merge.SUM: func.sum, Merge.MEAN: func.avg}
+
+Columns = dict[str, Sql]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The steps for one table. Outcome i is in the columns `value_i`, `per_i` and `time_i`."""
+
+    table: People
+    rules: Rules
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """The columns under which sums are kept apart."""
+        return [*self.table.names, "day"] if self.rules.dated else list(self.table.names)
+
+    @cached_property
+    def identity(self) -> list[str]:
+        """The columns that say who a row is about. Each experiment counts a person afresh."""
+        return ["experiment", "person"] if "experiment" in self.table.names else ["person"]
+
+    @cached_property
+    def measures(self) -> dict[str, Merge]:
+        """The columns of numbers, and how each is merged."""
+        merges = {f"value_{at}": rules.merge for at, rules in enumerate(self.rules.outcomes)}
+        rates = (at for at, outcome in enumerate(self.table.outcomes) if outcome.per is not None)
+        return merges | {f"{part}_{at}": Merge.SUM for at in rates for part in ("value", "per")}
+
+    def people(self) -> sa.Subquery:
+        """One row for each person and variant, with its labels, attributes and measures, and:
+
+        - `row_no`: the position of their first row;
+        - `early`: 1 if something that they did before their assignment was not counted;
+        - `returned` and `crossed`: 1 if they have several rows, and if they are in several variants;
+        - `share`: the part of a person that the row stands for, since one may have several.
+        """
+        rows = self._rows_in_test()
+        if self.table.person is None:
+            return self._as_they_are(rows).subquery()
+        repeated = self._repeated_ids(self._rows_in_test())
+        same = sa.and_(*(rows.c[name] == repeated.c[name] for name in self.identity))
+        once = self._as_they_are(rows).outerjoin_from(rows, repeated, same).where(repeated.c.person.is_(None))
+
+        several = sa.select(rows).join(repeated, same).subquery()
+        merged = self._merged(self._from_first_day(self._without_copies(several)))
+        return sa.union_all(once, self._with_crossovers(merged)).subquery()
+
+    def _rows_in_test(self) -> sa.Subquery:
+        """The rows that have a variant, with one spelling for each name and zeros for the blanks that mean it."""
+        table = self.table
+        names = {role: self._respelled(role) for role in table.names}
+        columns: Columns = {**names, **table.attributes}
+        columns["row_no"] = sa.cast(sa.null(), sa.Integer) if table.position is None else table.position
+        optional = {"person": table.person, "assigned_at": table.assigned_at}
+        optional["day"] = table.day if self.rules.dated else None
+        for at, (outcome, rules) in enumerate(zip(table.outcomes, self.rules.outcomes, strict=True)):
+            value = outcome.value
+            if rules.zeroed_blanks:
+                value = func.coalesce(value, sa.case((_within(rules.blank_is_zero, names), ZERO)))
+            if outcome.per is not None:  # either is of no use without the other
+                optional[f"per_{at}"] = sa.case((value.is_not(None), outcome.per))
+                value = sa.case((outcome.per.is_not(None), value))
+            optional |= {f"value_{at}": value, f"time_{at}": outcome.time}
+        columns |= {name: column for name, column in optional.items() if column is not None}
+        columns |= {f"cell_{at}": cell for at, cell in enumerate(table.other_cells)}
+
+        outside = (
+            sa.and_(names["variant"] == variant, _within(scope, names)) for variant, scope in self.rules.outside.items()
+        )
+        return select(columns).where(*map(sa.not_, outside)).subquery()
+
+    def _respelled(self, role: str) -> Sql:
+        text, changes = self.table.names[role], dict(self.rules.respellings[role])
+        return sa.case(changes, value=text, else_=text) if changes else text
+
+    def _as_they_are(self, rows: sa.Subquery) -> sa.Select:
+        """Each row as a person."""
+        own = self._since_assignment(dict(rows.c.items()))
+        marks = {"returned": ZERO, "crossed": ZERO, "share": sa.cast(ONE, sa.Double)}
+        return select({name: own[name] for name in self._kept} | marks)
+
+    @cached_property
+    def _kept(self) -> list[str]:
+        return [*self.labels, *self.table.attributes, *self.measures, "row_no", "early"]
+
+    def _since_assignment(self, columns: Columns) -> Columns:
+        """What happened before the assignment counts as nothing. A time of midnight is a whole day."""
+        changed: Columns = {}
+        discarded = []
+        for at, outcome in enumerate(self.table.outcomes):
+            if outcome.time is not None and self.table.assigned_at is not None:
+                value, time, start = columns[f"value_{at}"], columns[f"time_{at}"], columns["assigned_at"]
+                early = sa.or_(time < midnight(start), sa.and_(time < start, time > midnight(time)))
+                changed[f"value_{at}"] = sa.case((early, ZERO), else_=value)
+                discarded.append(sa.and_(early, value != ZERO))
+        return columns | changed | {"early": flag(sa.or_(*discarded)) if discarded else ZERO}
+
+    def _repeated_ids(self, rows: sa.Subquery) -> sa.CTE:
+        """Rows without a real id are different people, however alike their cells."""
+        who = rows.c[*self.identity]
+        several = sa.select(*who).group_by(*who).having(func.count() > ONE).subquery()
+        real = func.lower(sa.cast(several.c.person, sa.String)).not_in(NO_ID)
+        return sa.select(several).where(real).cte()
+
+    def _without_copies(self, rows: sa.Subquery) -> sa.Subquery:
+        """A row that repeats another in every column is a copy, and not a second purchase."""
+        if not self.rules.drops_copies or set(self.measures.values()) == {Merge.ANY}:
+            return rows
+        cells = [column for column in rows.c if column is not rows.c.row_no]
+        return sa.select(*cells, func.min(rows.c.row_no).label("row_no")).group_by(*cells).subquery()
+
+    def _from_first_day(self, rows: sa.Subquery) -> sa.Subquery:
+        """Each of a person's rows gets their first segment, and counts from their first assignment."""
+        columns: Columns = dict(rows.c.items())
+        if "segment" in columns:
+            order = [columns[name] for name in ("day", "row_no", "segment") if name in columns]
+            who = [columns[name] for name in self._one_person]
+            columns["segment"] = func.first_value(rows.c.segment).over(partition_by=who, order_by=order)
+        if "assigned_at" in columns:
+            who = [columns[name] for name in self.identity]
+            columns["assigned_at"] = func.min(rows.c.assigned_at).over(partition_by=who)
+        return select(self._since_assignment(dict(select(columns).subquery().c.items()))).subquery()
+
+    @cached_property
+    def _one_person(self) -> list[str]:
+        return [*self.identity, *(role for role in ("metric", "variant") if role in self.table.names)]
+
+    def _merged(self, rows: sa.Subquery) -> sa.Subquery:
+        """One row for each person and variant, on their first day."""
+        keys: Columns = {name: rows.c[name] for name in self._one_person}
+        columns: Columns = {name: func.min(rows.c[name]) for name in (*self.labels, "row_no")}
+        columns |= {name: func.max(rows.c[name]) for name in (*self.table.attributes, "early")}
+        columns |= {name: AGGREGATES[merge](rows.c[name]) for name, merge in self.measures.items()}
+        columns["returned"] = flag(func.count() > ONE)
+        return select(columns | keys).group_by(*keys.values()).subquery()
+
+    def _with_crossovers(self, merged: sa.Subquery) -> sa.Select:
+        """Marks the people who were seen in more than one variant."""
+        who = list(merged.c[*self.identity])
+        first, last = (extreme(merged.c.variant).over(partition_by=who) for extreme in (func.min, func.max))
+        marks = {
+            "returned": func.max(merged.c.returned).over(partition_by=who),
+            "crossed": flag(first != last),
+            "share": sa.cast(ONE, sa.Double) / func.count().over(partition_by=who),
+        }
+        return select({name: merged.c[name] for name in self._kept} | marks)
+
+
+def _within(scope: Scope, names: Columns) -> Sql:
+    return sa.true() if scope.everywhere else names["experiment"].in_(scope.experiments)

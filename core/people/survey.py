@@ -1,0 +1,91 @@
+"""The first pass over a table of people: which names it holds, and what kinds of value."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import sqlalchemy as sa
+from sqlalchemy import func
+
+from .inputs import Fetch, People, Sql
+from .sql import ONE, ZERO, flag, select
+
+
+@dataclass(frozen=True)
+class Tally:
+    """For each row of a survey, the table's rows that meet some condition."""
+
+    rows: np.ndarray
+    first: np.ndarray  # the position of the first; NaN if there is none, or the table has no order
+
+    def total(self, chosen: np.ndarray) -> int:
+        return int(self.rows[chosen].sum())
+
+    def earliest(self, chosen: np.ndarray) -> int | None:
+        position = np.fmin.reduce(self.first[chosen], initial=np.nan)
+        return None if np.isnan(position) else int(position)
+
+
+@dataclass(frozen=True)
+class Values:
+    """For each row of a survey, how many of an outcome's cells are of each sort."""
+
+    blanks: np.ndarray
+    zeros: np.ndarray
+    amounts: np.ndarray  # neither 0 nor 1
+
+
+@dataclass(frozen=True)
+class Survey:
+    """One row for each combination of names as written, in order of appearance or else of the alphabet."""
+
+    names: pd.DataFrame
+    everyone: Tally
+    undated: Tally
+    values: tuple[Values, ...]  # by outcome
+    watched: tuple[Tally, ...]
+
+
+def survey(fetch: Fetch, people: People, watched: Sequence[Sql] = ()) -> Survey:
+    """Count the rows under each combination of names.
+
+    Args:
+        fetch: Runs the query.
+        people: The table.
+        watched: Further conditions whose rows the caller wants counted and found.
+    """
+    located: dict[str, Sql] = {"undated": sa.false() if people.day is None else people.day.is_(None)}
+    located |= {f"watched_{at}": condition for at, condition in enumerate(watched)}
+    counted = dict(located)
+    for at, outcome in enumerate(people.outcomes):
+        counted[f"blanks_{at}"] = outcome.value.is_(None)
+        counted[f"zeros_{at}"] = outcome.value == ZERO
+        counted[f"amounts_{at}"] = sa.and_(outcome.value != ZERO, outcome.value != ONE)
+
+    position = sa.cast(sa.null(), sa.Integer) if people.position is None else people.position
+    flags = {name: flag(condition) for name, condition in counted.items()}
+    rows = select({**people.names, "row_no": position, **flags}).subquery().c
+    names = {role: rows[role] for role in people.names}
+    sums = {"everyone": func.count(), **{name: func.sum(rows[name]) for name in counted}}
+    firsts = {"first_everyone": func.min(rows.row_no)}
+    firsts |= {f"first_{name}": func.min(sa.case((rows[name] == ONE, rows.row_no))) for name in located}
+    found = fetch(select(names | sums | firsts).group_by(*names.values()))
+    found = found.sort_values(["first_everyone", *names], ignore_index=True)
+
+    def numbers(name: str) -> np.ndarray:
+        return found[name].to_numpy(float, na_value=np.nan)
+
+    def tally(name: str) -> Tally:
+        return Tally(numbers(name), numbers(f"first_{name}"))
+
+    def values(at: int) -> Values:
+        return Values(numbers(f"blanks_{at}"), numbers(f"zeros_{at}"), numbers(f"amounts_{at}"))
+
+    return Survey(
+        names=found[list(names)],
+        everyone=tally("everyone"),
+        undated=tally("undated"),
+        values=tuple(map(values, range(len(people.outcomes)))),
+        watched=tuple(tally(f"watched_{at}") for at in range(len(watched))),
+    )

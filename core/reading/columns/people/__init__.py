@@ -1,0 +1,1 @@
+"""Whether a table's rows are people, and what its columns then hold."""

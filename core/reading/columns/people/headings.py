@@ -1,0 +1,131 @@
+"""What a heading says in a table of people, where `revenue` is one person's and `age` is no outcome."""
+
+import re
+from enum import Enum, auto
+from itertools import pairwise
+
+from ....people.kinds import Kind
+from ...roles import ColumnRole
+from ...vocabulary import has, meaning, normal, reads
+
+ID = "id|uuid|guid|key|hash|no|number|code"
+PERSON = (
+    "user|usr|visitor|customer|cust|client|clnt|person|member|account|participant|subject|respondent|player"
+    "|subscriber|patient|student|shopper|buyer|recipient|household|cookie|anonymous|distinct"
+)
+SESSION = "session|visit|impression|auction|request|page ?view|hit"
+ORDER = "order|transaction|txn|invoice|purchase|booking|receipt|payment|sale"
+PLACE = "store|shop|location|branch|outlet|restaurant|site|school|clinic|city|market|geo|company|merchant|seller"
+SPAN = r"(?:\d+ ?)?(?:d|w|m|days?|weeks?|months?|mo|quarter|years?|yr|period)"
+
+MONEY = (
+    "revenue|rev|sales|salesin\\w+|gmv|profit|margin|spen[dt]|spending|amount|turnover|umsatz|ltv|arpu|earnings"
+    "|(?:order|purchase|basket|cart|transaction|booking|lifetime|conversion) (?:value|total)|total (?:paid|price)"
+)
+COUNTS = (
+    "orders|purchases|transactions|bookings|payments|donations|refunds|returns|items|quantity|qty|units"
+    "|clicks|taps|views|page ?views|pages|sessions|visits|impressions|searches|events|plays|shares|likes|messages"
+    "|downloads|errors|crashes|incidents|claims|tickets|complaints|rides|trips|minutes|seconds|hours"
+)
+READINGS = (
+    "rating|stars|score|grade|nps|csat|satisfaction|latency|(?:load|response|wait|waiting|delivery) time|delay"
+    r"|(?:time|days|hours|minutes|seconds) (?:to|until) \w+|rate|ctr|ratio|pct|percent|avg|average|mean|median|aov"
+)
+BEHAVIOUR = (
+    r"(?:time|duration|length) (?:on|in|of) \w+|duration|dwell|watch\w*|engag\w+|active|activity|steps?|depth|scroll\w*"
+    r"|visit(?:ed)?|viewed|\w*rounds|appl(?:y|ication)|applied(?! \w+)|finished|confirm(?:ed)?|buy|sale|join(?:ed)?"
+    "|metric|kpi|result|target|y|value"
+)
+BEFORE = (
+    "pre(?! ?order)|prior|previous|prev|past|before|baseline|history|historic(?:al)?|ago|existing|initial|ltm"
+    f"|lag(?:ged)?|last {SPAN}|at (?:signup|start|assignment|entry)"
+)
+TRAITS = (
+    r"age|sex|gender|gendr|male|female|(?:wo)?mens|married|children|education|mobile|desktop|new|newbie|returning"
+    "|tenure|recency|seniority|zip|postcode|lat|latitude|long?|lng|longitude|area|(?:market|store|household) size"
+    r"|version|eligible|(?:f|x|feature|cov|covariate) ?\d+"
+)
+# These stay traits beside any other word, as in "credit score" or "income amount".
+FIRM_TRAITS = "income|salary|bal|balance|credit|propensity|predicted|probability|weight|p ?value|days since"
+# How much of the treatment someone got.
+DOSE = "exposed|exposure|treated|treat|treatment|assigned|delivered|received|shown|ads|price|discount"
+CLOCK = "(?:.* )?(?:hour|day|weekday|dow|week|month|year)(?: of \\w+| no| number)?"
+BOOKKEEPING = rf"(?:.* )?(?:id|uuid|guid|index|unnamed(?: \d+)?|row|rank)|.+ (?:{ID})|column \d+"
+TIME = "at|on|date|time|timestamp|datetime|ts|dt"
+ASSIGNMENT = r"assign\w*|expos\w+|enrol\w*|entered|entry|bucket\w*|randomi[sz]\w+|allocat\w+|first seen|test start"
+
+
+class Sense(Enum):
+    """What a column of numbers is, by its heading. Outcomes are listed in this order."""
+
+    ACTION = auto()  # converted, clicks
+    MEASURE = auto()  # revenue, rating, time on page
+    UNKNOWN = auto()
+    TRAIT = auto()  # true before the test, or part of the treatment
+    BOOKKEEPING = auto()
+
+
+def says(name: str, words: str) -> bool:
+    """Whether a heading holds one of some words."""
+    return reads(name, has(words))
+
+
+def sense(name: str) -> Sense:
+    if reads(name, BOOKKEEPING):
+        return Sense.BOOKKEEPING
+    if says(name, f"{BEFORE}|{FIRM_TRAITS}"):
+        return Sense.TRAIT
+    if says(name, MONEY):
+        return Sense.MEASURE
+    if _action_in(name):
+        return Sense.ACTION
+    if says(name, f"{TRAITS}|{DOSE}") or meaning(name).role == ColumnRole.SEGMENT:
+        return Sense.TRAIT
+    if says(name, f"{COUNTS}|{READINGS}|{BEHAVIOUR}") or meaning(name).role == ColumnRole.TOTAL_TIME:
+        return Sense.MEASURE
+    return Sense.BOOKKEEPING if reads(name, CLOCK) else Sense.UNKNOWN
+
+
+def _action_in(name: str) -> bool:
+    """Word by word, since in a table of people `completed_max` is no summary made by another tool."""
+    words = normal(name).split()
+    phrases = [*words, *map(" ".join, pairwise(words))]
+    return any(meaning(phrase).role == ColumnRole.CONVERSIONS for phrase in phrases)
+
+
+def kind_of(name: str) -> Kind:
+    if reads(name, "(?:is|has|had|did|any) .*|.* flag"):
+        return Kind.UNKNOWN
+    if says(name, READINGS):
+        return Kind.READING
+    return Kind.TOTAL if says(name, f"{MONEY}|{COUNTS}|count|num|number of|total|sum") else Kind.UNKNOWN
+
+
+def is_id_of(name: str, things: str) -> bool:
+    return reads(name, rf"(?:.* )?(?:{things})(?: pseudo)? ?(?:{ID})(?: hash)?")
+
+
+def is_stamp(name: str) -> bool:
+    """Whether a column is likely to differ between any two of a person's real rows."""
+    return is_id_of(name, f"{SESSION}|{ORDER}|event|row") or says(name, "time ?stamp|datetime|ts")
+
+
+def is_assignment_time(name: str) -> bool:
+    return says(name, ASSIGNMENT) and says(name, f"{TIME}|day|first seen")
+
+
+def timed_action(name: str) -> str:
+    """What a heading such as `purchased_at` gives the time of, or "" if it is no such heading."""
+    found = re.fullmatch(rf"(.+?)(?: (?:{TIME}))+(?: utc)?|(?:date|time) of (.+)", normal(name))
+    action = (found[1] or found[2]) if found else ""
+    is_action = sense(action) is Sense.ACTION or says(action, "application|applied")
+    return action if is_action and not says(action, "last|latest") else ""
+
+
+def same_action(first: str, second: str) -> bool:
+    """As with "converted" and "conversion", or "signed up" and "signup"."""
+
+    def stems(name: str) -> set[str]:
+        return {word[:4] for word in normal(name).split()} - {"is", "has", "did", "flag"}
+
+    return bool(stems(first)) and stems(first) - {"up"} == stems(second) - {"up"}

@@ -1,0 +1,55 @@
+"""The cells of a file of people as typed Arrow columns. Each different cell is read once."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ...cells import Column, Table
+from ...corrections import DateOrder
+from ...values.dates import day_numbers, parse_dates, without_times
+from ...values.numbers import BLANK, Numbers, numeric, parse, truth
+
+
+def by_row(values: np.ndarray, column: Column) -> pa.Array:
+    """From something for each of a column's values to the same for each row. NaN and NaT become null."""
+    return pa.DictionaryArray.from_arrays(column.codes, pa.array(values, from_pandas=True))
+
+
+def each_value(column: Column) -> Column:
+    return Column(column.values, np.arange(len(column.values)))
+
+
+def outcome_numbers(table: Table, name: str, decimal: str | None) -> np.ndarray:
+    """For each of a column's values: its number, NaN if it is blank, and infinity if it is neither."""
+    cells, sample = each_value(table[name]), table.sample[name]
+    filled = sample[~sample.matches(BLANK)]
+    answers = ~np.isnan(truth(filled))
+    if (answers & ~numeric(filled)).sum() > len(filled) / 2:  # among words, anything else is a slip
+        return np.where(cells.matches(BLANK), np.nan, np.nan_to_num(truth(cells), nan=np.inf))
+    numbers = parse(cells, Numbers(table, [name], decimal=decimal).mark(name))
+    if answers.all():  # among ones and zeros, a word is an answer too, but 2 makes the column an amount
+        return np.where(np.isnan(truth(cells)), numbers, truth(cells))
+    return numbers
+
+
+def marks(column: Column) -> np.ndarray:
+    """For each of a column's values, 1 if it is filled and else 0."""
+    return 1.0 - each_value(column).matches(f"{BLANK}|0")
+
+
+def dates(column: Column, order: DateOrder | None) -> tuple[pa.Array, list[str]]:
+    """Each row's date, with notes on what was assumed."""
+    column = without_times(column)
+    days, notes = parse_dates(each_value(column), order, times=False)
+    return by_row(days.astype("datetime64[D]"), column), notes
+
+
+def days(column: Column) -> pa.Array:
+    """Each row's number of days since the start."""
+    numbers = np.floor(parse(day_numbers(each_value(column))))
+    return by_row(np.where(np.isinf(numbers), np.nan, numbers), column)
+
+
+def times(column: Column, order: DateOrder | None) -> pa.Array:
+    """Each row's date and time of day, as written."""
+    return pa.array(pd.Series(parse_dates(column, order)[0]), pa.timestamp("s"))
