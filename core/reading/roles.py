@@ -91,6 +91,7 @@ SHARED_NUMBERS = (
     "nonzero",
     "largest",
     "crossovers",
+    "order_count",
     ColumnRole.ALLOCATION,
     "prior_alpha",
     "prior_beta",

@@ -1,6 +1,6 @@
 """A column stores its values apart from its rows, so work is done once a value, not once a row."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakValueDictionary
@@ -115,6 +115,10 @@ class Column:
 
     def matches(self, pattern: str) -> np.ndarray:
         return self.spread(self.values.str.fullmatch(f"(?is:{pattern})"))
+
+    def holds(self, test: Callable[[str], bool]) -> np.ndarray:
+        """The rows whose text passes a test, which is made once a value."""
+        return self.spread(np.array([test(value) for value in self.values.tolist()], bool))
 
     def spread(self, chosen: np.ndarray) -> np.ndarray:
         """From some of the values to the rows that hold them."""

@@ -16,6 +16,9 @@ AS_NAMED = (
     "nonzero",
     "largest",
     "crossovers",
+    "order_count",
+    "size_unit",
+    "may_repeat",
     "prior_alpha",
     "prior_beta",
 )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...domain.problem import Problem
 from ...models import MODELS, Model
-from ...wording import plural, quoted
+from ...wording import listed, plural, quoted
 from ..cells import Column, any_in, firsts, group
 
 # Scopes: the fields that the rows of one experiment, one metric and so on have in common.
@@ -77,6 +77,25 @@ class Draft(dict[str, Any]):
     def amounts(self) -> np.ndarray:
         """Each row's conversions, events or other value."""
         return self.by_model(lambda model: model.value_column)
+
+    def anywhere(self, rows: np.ndarray, scope: Scope) -> np.ndarray:
+        """All rows that share these fields with one of the given rows."""
+        return any_in(self.key(*scope), rows)
+
+    def remodel(self, rows: np.ndarray, model: Model, size: np.ndarray, value: np.ndarray) -> None:
+        """Give some rows another model, with these numbers in its two columns and none in their old ones."""
+        for role in {role for each in MODELS.values() for role in each.columns}.intersection(self):
+            self[role] = np.where(rows, np.nan, self[role])
+        for role, numbers in zip(model.columns, (size, value), strict=True):
+            self[role] = np.where(rows, numbers, self.number(role))
+        names = self["model"].values
+        self["model"] = Column(names, np.where(rows, names.get_loc(model.name), self["model"].codes))
+
+    def note(self, template: str, rows: np.ndarray) -> None:
+        """Say what was done to some rows, if there are any. The sentence may mention their {metrics} or {variants}."""
+        if rows.any():
+            names = {f"{role}s": listed(self[role][rows].text.unique(), 4) for role in ("metric", "variant")}
+            self.notes.append(template.format(**names))
 
     def differs(self, values: np.ndarray, *roles: str) -> np.ndarray:
         """The rows whose value is not that of their group's first row."""

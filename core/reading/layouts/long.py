@@ -13,14 +13,16 @@ from ..values.dates import parse_dates
 from ..values.numbers import Numbers, percent
 from ..vocabulary import has, normal, reads
 from .draft import Draft, Place
-from .labels import names_of
+from .labels import key_of, names_of
 from .measures import Measures
 from .outcomes import unstack
 from .pieces import Piece
+from .repeats import count_as_events, count_orders, mark_repeats
 from .rows import NamedRows, data_rows
 from .vendors import GENERAL, cleaned
 
 RUNNING_TOTAL = has("cum|cumulative|running total|to date")
+OCCASION = (ColumnRole.EXPERIMENT, ColumnRole.VARIANT, ColumnRole.SEGMENT, ColumnRole.DATE)
 
 
 def draft(piece: Piece, corrections: Corrections) -> Draft:
@@ -44,6 +46,10 @@ def draft(piece: Piece, corrections: Corrections) -> Draft:
     result = Draft(unstack(shared | times, outcomes, piece.title), locate)
     result.notes += [*rows.notes, *time_notes, *measures.notes]
     result.problems += measures.problems
+    if piece.layout is not cleaned.LAYOUT:
+        count_as_events(result, outcomes)
+        mark_repeats(result, outcomes, table, piece.layout.repeating)
+        count_orders(result, key_of(rows.names, *OCCASION)[result["row"]])
     if piece.layout is GENERAL:  # ad platforms share a conversion between ads
         _point_out_fractions(result)
     return result

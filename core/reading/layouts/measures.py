@@ -55,11 +55,6 @@ class Measures:
         values = outcome.values
         if ColumnRole.VISITORS not in self.roles:  # those who converted, and those who did not
             values[ColumnRole.VISITORS] = values[ColumnRole.VISITORS] + values[ColumnRole.CONVERSIONS]
-        one_of_several = len(self.roles[ColumnRole.CONVERSIONS]) > 1 and normal(name) != ColumnRole.CONVERSIONS
-        if one_of_several and (values[ColumnRole.CONVERSIONS] > values[ColumnRole.VISITORS]).mean() > 0.5:
-            self.notes.append(f"{quoted(name)} is more than one a visitor, so it is read as events per visitor.")
-            columns = {ColumnRole.EXPOSURE: self.visitors, ColumnRole.EVENTS: name}
-            return self._outcome(model_with(*columns), name, columns)
         return outcome
 
     def _over_each_size(self, role: str, name: str) -> Iterator[Outcome]:
@@ -70,7 +65,9 @@ class Measures:
         spreads.pop(ColumnRole.SUM_SQUARES, None)
         sizes = {size: self.roles[size][0] for model in models_of(role) if (size := model.size_column) in self.roles}
         for size, column in (sizes or {ColumnRole.EXPOSURE: self.visitors}).items():
-            yield self._outcome(model_with(size, role), name, {size: column, role: name} | spreads)
+            outcome = self._outcome(model_with(size, role), name, {size: column, role: name} | spreads)
+            outcome.per_visitor = column == self.visitors
+            yield outcome
 
     def _means(self) -> dict[str, Columns]:
         """Each mean with the total of the same thing, and then the other totals."""

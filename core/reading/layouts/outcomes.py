@@ -21,6 +21,7 @@ class Outcome:
     model: Model
     values: Values
     columns: dict[str, str] = field(default_factory=dict)  # the source's column for each role
+    per_visitor: bool = False  # a count of visitors stands in for its exposure
 
     def __post_init__(self) -> None:
         """Turn the other ways of giving a mean and its spread into `mean` and `sd`."""

@@ -11,7 +11,7 @@ from ..roles import AMOUNTS, SIZE_ROLES, ColumnRole
 from ..values.numbers import truth
 from ..vocabulary import Hint, meaning, reads, suggesting
 
-VALUE = r"value|count|users|total users|total|n|amount"
+VALUE = r"value|count|(?:total |unique |active )?(?:users|visitors)|people|sessions|total|n|amount"
 STEP = r"(?:(?:funnel )?step|stage)(?: name)?"
 AMOUNT = rf"(?:metric|measure|variable|event)(?: name)?|{STEP}"
 NAMING = (
@@ -66,7 +66,7 @@ def from_tally(table: Table) -> Table | None:
     if repeats(group(key, answers.astype(int))).any() or repeats(key).mean() < 0.25:
         return None
     named = table.having({outcome: Column.of(["Not converted", outcome])[answers.astype(int)]})
-    return steps_to_columns(named, keys, outcome, size, absent="0")
+    return replace(steps_to_columns(named, keys, outcome, size, absent="0"), funnel=[outcome])
 
 
 def steps_to_columns(table: Table, keys: list[str], step: str, value: str, first: str = "", absent: str = "") -> Table:

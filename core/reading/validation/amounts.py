@@ -10,7 +10,7 @@ CORRECT = "Correct the cell."
 MOST_COUNTED = 1e15  # beyond this a float no longer counts in ones
 MOST_MEASURED = 1e45
 TOTALS = [model.value_column for model in MODELS.values() if not model.is_average]
-NEVER_NEGATIVE = (*SIZE_ROLES, *TOTALS, "nonzero", "crossovers", "allocation")
+NEVER_NEGATIVE = (*SIZE_ROLES, *TOTALS, "nonzero", "crossovers", "order_count", "allocation")
 
 
 def check_amounts(draft: Draft) -> None:

@@ -14,7 +14,7 @@ NUMBERS = {"allocation": VARIANT, "prior_alpha": (*METRIC, "variant"), "prior_be
 
 
 def check_attributes(draft: Draft) -> None:
-    for role in ("goal", "role"):
+    for role in ("goal", "role", "size_unit"):
         if role in draft:
             _check_word(draft, role)
     if "status" in draft:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..cells import Column, any_in
+from ..cells import any_in
 from ..layouts.draft import METRIC, Draft
 from ..roles import model_with
 
@@ -26,9 +26,6 @@ def _find_proportions(draft: Draft) -> None:
     binary = ~any_in(draft.key(*METRIC), ~fits)
     if not binary.any():
         return
-    models = draft["model"]
-    proportion = models.values.get_loc(model_with("visitors", "conversions").name)
-    draft["model"] = Column(models.values, np.where(binary, proportion, models.codes))
-    draft["conversions"] = np.where(binary, np.round(np.nan_to_num(total)), draft.number("conversions"))
-    draft.update({role: np.where(binary, np.nan, draft[role]) for role in ("mean", "sd")})
+    draft.remodel(binary, model_with("visitors", "conversions"), people, np.round(np.nan_to_num(total)))
+    draft["sd"] = np.where(binary, np.nan, sd)
     draft.notes.append("A mean of yes-or-no outcomes is read as a conversion rate.")

@@ -15,6 +15,7 @@ WORDS = {
         "higher": r"(?:higher|high|more|up|bigger)(?:[ _]is[ _]better)?|increas(?:e|ing)|max(?:imi[sz]e)?|↑",
         "lower": r"(?:lower|low|less|fewer|down|smaller)(?:[ _]is[ _]better)?|decreas(?:e|ing)|min(?:imi[sz]e)?|↓",
     },
+    "size_unit": {"people": r"people|users|visitors", "sessions": r"sessions|visits|impressions|views"},
     "role": {
         "primary": r"(?:primary|main|key)(?: metric)?",
         "guardrail": r"guard[ _-]?rail(?: metric)?",

@@ -19,5 +19,6 @@ LAYOUT = Layout(
     "GA4 export",
     signature=(VARIANT_STRING,),
     roles={ColumnRole.EXPERIMENT: ("experiment",), ColumnRole.VARIANT: ("variant",)},
+    repeating="conversions",
     adjust=_split_names,
 )

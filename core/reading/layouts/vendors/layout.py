@@ -20,6 +20,7 @@ class Layout:
     roles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     levels: tuple[str, ...] = ()  # innermost first: the first present is the variant, the rest are its experiment
     any_split: bool = False
+    repeating: str = ""  # outcomes in which this tool counts a person several times, though their names do not say so
     adjust: Callable[[Table], Table] | None = None  # runs before roles are assigned
 
     def fits(self, table: Table) -> bool:
