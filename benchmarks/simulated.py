@@ -66,6 +66,17 @@ def daily(
     return table.assign(**outcome, allocation=plan, cumulative=False, truth=truth)
 
 
+def guarded(
+    experiments: int, others: int, *, role: str | None = "guardrail", harm: float = 0, seed: int = 1
+) -> pd.DataFrame:
+    """Totals of 30,000 an arm. The variant lifts purchases by a fifth, and the first of the other metrics by `harm`."""
+    names = {f"errors {i}": harm if i == 0 else 0 for i in range(others)}
+    metrics = pd.DataFrame({"metric": ["purchases", *names], "role": ["primary", *[role] * others]})
+    table = _labels(experiments, 2, 1).drop(columns="day").merge(metrics, how="cross")
+    lift = table["metric"].map({"purchases": 0.2} | names) * table["variant"].eq("v1")
+    return table.assign(visitors=30_000, conversions=np.random.default_rng(seed).binomial(30_000, 0.05 * (1 + lift)))
+
+
 def _labels(experiments: int, variants: int, days: int) -> pd.DataFrame:
     names = [
         [f"test {i}" for i in range(experiments)],

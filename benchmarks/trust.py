@@ -1,4 +1,7 @@
-"""How often verdicts mislead someone who looks every day: seeded simulations, run through `analyze`."""
+"""How often verdicts mislead: seeded simulations, run through `analyze`.
+
+`python -m benchmarks.trust [EXPERIMENTS [PART ...]]`, where a part is looks, repeats, guardrails, faults or contests.
+"""
 
 import sys
 from dataclasses import replace
@@ -6,8 +9,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from benchmarks.simulated import daily
-from core import Settings, analyze
+from benchmarks import repeating
+from benchmarks.simulated import daily, guarded
+from core import Settings, analyze, read
 from core.reading import check
 
 TWO, FIVE, HOLDOUT, PILOT = [1, 1], [1] * 5, [1, 9], [9, 1]
@@ -24,11 +28,22 @@ KINDS = {
     "skewed revenue": {"kind": "revenue", "base": 0.03},
     "skewed revenue, days only": {"kind": "revenue", "base": 0.03, "give_sd": False},
 }
+EXPORTS = {
+    "users, events": repeating.page_views,
+    "the same by day, returning people": repeating.returning,
+    "users, clicks": repeating.clicks,
+    "users, orders": repeating.orders,
+    "users, orders, revenue": repeating.revenue,
+    "sessions, conversions": repeating.sessions,
+}
+TOLD = ["ship", "keep_control", "needs_answer", "check_data"]
 UNSHRUNK = Settings(min_portfolio=1e6)  # realistic lifts never change a verdict, and take time
 
 
-def watch(table: pd.DataFrame, settings: Settings = UNSHRUNK) -> dict[str, float]:
+def watch(table: pd.DataFrame, settings: Settings = UNSHRUNK, *, named_control: bool = True) -> dict[str, float]:
     """Analyse the table as it stood on each day, and count what a daily visitor would have been told."""
+    base = table["truth"].iloc[0]
+    table = table if named_control else table.replace({"variant": {"control": "first"}})
     counts, truth = check(table.drop(columns="truth")), table.groupby("variant")["truth"].first()
     shipped = usual = np.zeros(table["experiment"].nunique(), bool)
     alarms, covered, past = [], [], []
@@ -44,9 +59,7 @@ def watch(table: pd.DataFrame, settings: Settings = UNSHRUNK) -> dict[str, float
         true = rows["variant"].map(truth).astype(float)
         inside = {
             "estimate": true.between(rows["estimate_lower"], rows["estimate_upper"]),
-            "lift": (true / truth["control"] - 1)
-            .between(rows["lift_lower"], rows["lift_upper"])
-            .where(rows["lift"].notna()),
+            "lift": (true / base - 1).between(rows["lift_lower"], rows["lift_upper"]).where(rows["lift"].notna()),
         }
         covered.append(pd.DataFrame(inside, dtype=float))
     coverage = pd.concat(covered).mean()
@@ -60,16 +73,82 @@ def watch(table: pd.DataFrame, settings: Settings = UNSHRUNK) -> dict[str, float
     }
 
 
-def main(experiments: int = 4000, only: str = "") -> None:
+def looks(experiments: int) -> pd.DataFrame:
+    """28 daily looks, with no true difference but in the last row."""
     rows = {
         (kind, split): watch(daily(experiments, shares, seed=seed, **options))
         for seed, (kind, options) in enumerate(KINDS.items())
         for split, shares in SPLITS.items()
-        if only in kind
     }
     rows["conversions, 5%, true +10%", "2 variants"] = watch(daily(2 * experiments, TWO, lift=0.1))
-    print(f"{experiments:,} simulated experiments a row, 28 daily looks, no true difference but in the last row.")
-    print(pd.DataFrame(rows).T.map("{:.1%}".format).to_string())
+    return pd.DataFrame(rows).T
+
+
+def shares_of_verdicts(results) -> pd.Series:
+    return results.experiments["verdict"].value_counts(normalize=True).reindex(TOLD, fill_value=0)
+
+
+def repeats(experiments: int) -> pd.DataFrame:
+    """One look at a file of totals that hide repeats, 4,000 people an arm. "answered" has said that they do."""
+    rows = {}
+    for headings, simulate in EXPORTS.items():
+        for lift in (0, 0.35):
+            counts = read(("export.csv", simulate(experiments, lift).to_csv(index=False).encode()))
+            answers = {"metrics": {name: {"repeats": True} for name in counts.table["metric"].unique()}}
+            answered = shares_of_verdicts(analyze(counts, UNSHRUNK.updated(answers)))[["ship", "check_data"]]
+            unasked = shares_of_verdicts(analyze(counts, UNSHRUNK))
+            rows[headings, f"{lift:+.0%}"] = pd.concat([unasked, answered.add_suffix(", answered")])
+    return pd.DataFrame(rows).T
+
+
+def guardrails(experiments: int) -> pd.DataFrame:
+    """One look at a sure winner beside other metrics, which it leaves alone unless the row says otherwise."""
+    worlds = {
+        "1 guardrail": {"others": 1},
+        "5 guardrails": {"others": 5},
+        "20 guardrails": {"others": 20},
+        "20 guardrails, one 25% worse": {"others": 20, "harm": 0.25},
+        "20 with no role": {"others": 20, "role": None},
+        "20 with no role, one 25% worse": {"others": 20, "role": None, "harm": 0.25},
+    }
+    tables = {name: guarded(experiments, **options) for name, options in worlds.items()}
+    return pd.DataFrame({name: shares_of_verdicts(analyze(table, UNSHRUNK)) for name, table in tables.items()}).T
+
+
+def faults(experiments: int) -> pd.DataFrame:
+    """One look after 28 days, at healthy data and at data with a fault put in."""
+    healthy = daily(experiments, TWO, lift=0.1)
+    last_day = healthy["day"].eq(28) & healthy["variant"].eq("v1")
+    early, late = (daily(experiments, TWO, lift=lift, each_day=5000) for lift in (0.35, -0.1))
+    tables = {
+        kind: daily(experiments, FIVE, seed=seed, **options) for seed, (kind, options) in enumerate(KINDS.items())
+    }
+    tables |= {
+        "true +10%": healthy,
+        "true +10%, silent on the last day": healthy.assign(conversions=healthy["conversions"].mask(last_day, 0)),
+        "+35% for 10 days, then −10%": early.where(early["day"] <= 10, late),
+    }
+    rows = {}
+    for name, table in tables.items():
+        results = analyze(table.drop(columns="truth"), UNSHRUNK)
+        flags = {flag: results.experiments["flags"].str.contains(flag).mean() for flag in ("outage", "reversed")}
+        rows[name] = pd.concat([pd.Series(flags), shares_of_verdicts(results)])
+    return pd.DataFrame(rows).T
+
+
+def contests(experiments: int) -> pd.DataFrame:
+    """28 daily looks at equal variants, none of them named as control."""
+    tables = {f"{variants} variants": daily(experiments, [1] * variants) for variants in (2, 3, 5)}
+    return pd.DataFrame({name: watch(table, named_control=False) for name, table in tables.items()}).T[["ship"]]
+
+
+PARTS = {part.__name__: part for part in (looks, repeats, guardrails, faults, contests)}
+
+
+def main(experiments: int = 4000, *parts: str) -> None:
+    for part in map(PARTS.get, parts or PARTS):
+        print(f"\n{part.__doc__} {experiments:,} simulated experiments a row.")
+        print(part(experiments).map("{:.1%}".format).to_string(), flush=True)
 
 
 if __name__ == "__main__":

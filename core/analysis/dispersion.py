@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
 from ..batch import Batch, Each
 from ..domain.design import Arm
@@ -14,6 +15,8 @@ from .strata.noise import DailyNoise
 HABITS = 10  # κ: the squared coefficient of variation between people's own rates
 AMOUNTS = 1.5  # c: the coefficient of variation between orders' amounts
 SESSIONS = 2  # the design effect of converting sessions or impressions, where people were randomised
+KURTOSIS = 20  # a sum of lognormal amounts (σ = 1) has an excess kurtosis of this over its effective buyers
+FEWEST_DEGREES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +24,7 @@ class Dispersion(Batch):
     value: Each[float]  # NaN where nothing shows it
     degrees_of_freedom: Each[float]
     from_allowance: Each[bool]  # it is an allowance for what the totals hide, and was not measured
+    buyers: Each[float]  # the people on whom a skewed average really rests; infinite for counts
 
 
 def settle_dispersion(arms: Arm, sums: Sums, noise: DailyNoise, busiest_day: Array) -> Dispersion:
@@ -33,11 +37,36 @@ def settle_dispersion(arms: Arm, sums: Sums, noise: DailyNoise, busiest_day: Arr
     measured = np.where(from_days, noise.dispersion, own * noise.inflation)
     with np.errstate(all="ignore"):
         allowance = np.where(np.isnan(measured), _for_orders(arms, sums), _for_repeats(arms, sums, busiest_day))
+    value = np.fmax(measured, allowance)
+    buyers = _effective_buyers(arms, sums, value, noise)
     return Dispersion(
-        value=np.fmax(measured, allowance),
-        degrees_of_freedom=np.where(from_days, noise.degrees_of_freedom, sums.size - 1),
+        value=value,
+        degrees_of_freedom=np.where(from_days, _degrees_of_skewed_days(arms, sums, buyers, noise), sums.size - 1),
         from_allowance=allowance > np.nan_to_num(measured),
+        buyers=buyers,
     )
+
+
+def _effective_buyers(arms: Arm, sums: Sums, dispersion: Array, noise: DailyNoise) -> Array:
+    """A variance taken from a few days may be far too low, so this allows for the highest that is plausible.
+
+    Values that can be negative are no sum of orders, and are exempt.
+    """
+    buyers = arms.ask_model(lambda model, sums, value: model.effective_buyers(sums, value), sums, dispersion)
+    from_days, allowance = ~np.isnan(noise.dispersion), np.ones(len(arms))
+    degrees = noise.degrees_of_freedom[from_days]
+    allowance[from_days] = special.chdtri(degrees, 0.99) / degrees
+    return np.where(arms.by_metric.any(sums.total < 0)[arms.by_metric.of], np.inf, buyers * allowance)
+
+
+def _degrees_of_skewed_days(arms: Arm, sums: Sums, buyers: Array, noise: DailyNoise) -> Array:
+    """Satterthwaite's 2 / (2/ν + kurtosis): days with a few large orders tell less of a variance than normal ones.
+
+    The arm with the fewest buyers brings most of the noise.
+    """
+    fewest = arms.by_metric.min(np.where(sums.size > 0, buyers, np.nan))[arms.by_metric.of]
+    with np.errstate(all="ignore"):
+        return np.fmax(2 / (2 / noise.degrees_of_freedom + KURTOSIS / fewest), FEWEST_DEGREES)
 
 
 def _for_repeats(arms: Arm, sums: Sums, busiest_day: Array) -> Array:

@@ -60,7 +60,7 @@ def assess(
     # A flat prior alone can favour a tiny arm, so the counts must point the same way.
     merit, bar = arms.merit(totals), bar[metrics.of]
     return Significance(
-        shortfall=_shortfall(arms, totals, dispersion, noise, comparison, settings)[metrics.of],
+        shortfall=_shortfall(arms, totals, dispersion, comparison, settings)[metrics.of],
         bar=bar,
         better=firm & (chance >= bar) & (merit > merit[arms.control]),
         worse=firm & (effect.p_beat_control <= 1 - bar) & (merit < merit[arms.control]),
@@ -79,32 +79,20 @@ def _pooling_penalty(arms: Arm, totals: Sums, dispersion: Dispersion) -> Array:
         return np.where(arms.ask_model(lambda model: model.counts_events), 1, np.fmax(swapped / own, 1))
 
 
-def _shortfall(
-    arms: Arm, totals: Sums, dispersion: Dispersion, noise: DailyNoise, comparison: Comparison, settings: Settings
-) -> Array:
+def _shortfall(arms: Arm, totals: Sums, dispersion: Dispersion, comparison: Comparison, settings: Settings) -> Array:
     """One value a metric."""
     metrics, live = arms.by_metric, totals.size > 0
     events = metrics.sum(np.where(arms.ask_model(lambda model: model.counts_events), totals.total, np.inf))
     fewest_visitors = metrics.min(np.where(live | arms.variant.is_control, totals.visitors, np.nan))
-    # A few large orders make a mean look surer than it is. Values that can be negative are not of that kind.
-    few_buyers = metrics.any(live & ~(_buyers(arms, totals, dispersion, noise) >= settings.min_buyers))
+    few_buyers = metrics.any(live & ~(dispersion.buyers >= settings.min_buyers))  # their mean looks surer than it is
     unranked = metrics.any(live & np.isnan(comparison.ranking.p_best))
     return choose(
         [
             (metrics.any((totals.size > 1) & np.isnan(dispersion.value)), Shortfall.SD),
             (fewest_visitors < settings.min_visitors, Shortfall.VISITORS),
             (events < settings.min_events, Shortfall.EVENTS),
-            (few_buyers & ~metrics.any(comparison.observed < 0), Shortfall.BUYERS),
+            (few_buyers, Shortfall.BUYERS),
             (unranked | metrics.all(np.isnan(comparison.effect.p_beat_control)), Shortfall.POSTERIOR),
         ],
         Shortfall.NOTHING,
     )
-
-
-def _buyers(arms: Arm, totals: Sums, dispersion: Dispersion, noise: DailyNoise) -> Array:
-    """A variance taken from a few days may be far too low, so this allows for the highest that is plausible."""
-    buyers = arms.ask_model(lambda model, sums, value: model.effective_buyers(sums, value), totals, dispersion.value)
-    from_days, allowance = ~np.isnan(noise.dispersion), np.ones(len(arms))
-    degrees = noise.degrees_of_freedom[from_days]
-    allowance[from_days] = special.chdtri(degrees, 0.99) / degrees
-    return buyers * allowance

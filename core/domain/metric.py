@@ -1,7 +1,7 @@
 """A metric, as one experiment measures it."""
 
 from dataclasses import dataclass
-from enum import StrEnum, auto
+from enum import IntEnum, StrEnum, auto
 from functools import cached_property
 
 import numpy as np
@@ -29,6 +29,24 @@ class Source(StrEnum):
     FILE = auto()
     METRIC = auto()
     GUESS = auto()
+
+
+class Stage(IntEnum):
+    """How far an outcome is from the money."""
+
+    PROFIT = 1
+    REVENUE = 2
+    PURCHASE = 3
+    CONVERSION = 4
+    RETENTION = 5
+    SIGN_UP = 6
+    UNKNOWN = 7  # a name of one's own is usually for something deeper than a click
+    CHECKOUT = 8
+    BASKET = 9
+    PER_ORDER = 10  # it is about buyers only, whom the variants select
+    CLICK = 11
+    VIEW = 12
+    UNWANTED = 13
 
 
 class SizeUnit(StrEnum):
@@ -64,7 +82,9 @@ class Metric(Batch):
     goal_unknown: Each[bool]  # nobody gave it, and its name does not tell
     goal_contested: Each[bool]  # its name suits either, as a time does
     margin: Each[float]  # NaN unless stated
-    is_outcome: Each[bool]  # not a trait from before the test, nor a flag that the design sets
+    stage: Each[Stage]  # as its name tells
+    is_trait: Each[bool]  # it was true of people before the test
+    by_design: Each[bool]  # it is a flag that the design sets, to 0% or 100% in some arm
     repeats: Repeats
     dated: Each[bool]  # its times are dates, and not days since the start
     cumulative: Each[bool]  # its rows came as running totals
@@ -81,6 +101,10 @@ class Metric(Batch):
     @cached_property
     def is_guardrail(self) -> Each[bool]:
         return self.role == Role.GUARDRAIL
+
+    @cached_property
+    def is_outcome(self) -> Each[bool]:
+        return ~(self.is_trait | self.by_design)
 
     @cached_property
     def goal_guessed(self) -> Each[bool]:

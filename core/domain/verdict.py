@@ -20,6 +20,7 @@ class Flag(StrEnum):
     SRM = auto()
     SIMPSON = auto()
     NO_SPREAD = auto()
+    NO_OUTCOME = auto()
     OUTAGE = auto()
     REVERSED = auto()
     UNEVEN = auto()

@@ -1,29 +1,10 @@
 """What a metric's name says: how near it is to the money, and which way is better."""
 
 import re
-from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..domain.metric import Goal
-
-
-class Stage(IntEnum):
-    """How far an outcome is from the money."""
-
-    PROFIT = 1
-    REVENUE = 2
-    PURCHASE = 3
-    CONVERSION = 4
-    RETENTION = 5
-    SIGN_UP = 6
-    UNKNOWN = 7  # a name of one's own is usually for something deeper than a click
-    CHECKOUT = 8
-    BASKET = 9
-    PER_ORDER = 10  # it is about buyers only, whom the variants select
-    CLICK = 11
-    VIEW = 12
-    UNWANTED = 13
+from ..domain.metric import Goal, Stage
 
 
 class NameSays(NamedTuple):

@@ -20,7 +20,7 @@ def settle_roles(
         *(claimed for claimed, _ in claims),
         stated != Role.GUARDRAIL,
         stated != Role.SECONDARY,
-        fitness.is_outcome,
+        ~(fitness.is_trait | fitness.by_design),
         fitness.has_variance,
         np.array([model.measures_cost for model in models]),
         fitness.covers_everyone,

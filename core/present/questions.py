@@ -28,18 +28,21 @@ ANSWERS = {
     (Cause.REPEATS, MetricDefinition(repeats=False)): "No, once each",
     (Cause.RETURNING, MetricDefinition(returning=True)): "Yes, they come back",
     (Cause.RETURNING, MetricDefinition(returning=False)): "No, each day's are new",
+    (Cause.OUTCOME, MetricDefinition(role=Role.PRIMARY)): "Yes, it decides",
 }
 QUESTIONS = {
     Cause.HARM: "Should {metric} be able to stop a winner?",
     Cause.DIRECTION: "Is higher or lower better for {metric}?",
     Cause.REPEATS: "Can one person count more than once in {metric}?",
     Cause.RETURNING: "Do the same people count on several days of {metric}?",
+    Cause.OUTCOME: "Is {metric} the outcome that the test was meant to change?",
 }
 DETAILS = {
-    Cause.HARM: "A winner clearly harms it, and it has no role yet.",
+    Cause.HARM: "A variant that wins elsewhere harms it, and it has no role yet.",
     Cause.DIRECTION: "Its name does not say, and the call depends on it.",
     Cause.REPEATS: "The file has totals only. If a few people click, order or visit many times, the odds are too sure.",
     Cause.RETURNING: "If they do, the days add up to fewer people than they seem to, and the odds are less sure.",
+    Cause.OUTCOME: "It looks like a trait, or like the treatment itself. If it is, add the real outcome to the file.",
 }
 
 
@@ -50,7 +53,7 @@ class Asked:
     experiments: tuple[str, ...]
     outcomes: tuple[str, ...]  # for each answer, what it would mean
     options: tuple[str, ...]  # for each answer, how the command line gives it
-    blocking: bool  # otherwise it only offers a way out of a split alarm
+    blocking: bool  # otherwise it only offers a way out of a health check
 
 
 @lru_cache(1024)

@@ -13,6 +13,7 @@ from .check import Check
 from .crossover import Crossover
 from .drift import DriftingLift
 from .large_lift import LargeLift
+from .no_outcome import NoOutcome
 from .no_spread import NoSpread
 from .outage import TrackingOutage
 from .outlier import Outlier
@@ -30,6 +31,7 @@ _LISTED: list[type[Check]] = [
     TrackingOutage,
     SimpsonsParadox,
     NoSpread,
+    NoOutcome,
     ReversedLift,
     DriftingLift,
     Overdispersed,

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...domain.definitions import MetricDefinition
-from ...domain.metric import Goal, Role, Source
+from ...domain.metric import Goal, Role, Source, Stage
 from ...domain.settings import Settings
 from ...domain.verdict import Verdict
 from ...inference.groups import Array
 from ..decision.judge import Decision
+from ..health.no_outcome import doubtful_outcome
 from ..measurement import Measurement
 
 
@@ -20,6 +21,7 @@ class Cause(StrEnum):
     DIRECTION = auto()  # nothing says which way is better
     REPEATS = auto()  # one person may count more than once
     RETURNING = auto()  # the same people may come back on different days
+    OUTCOME = auto()  # the only metric does not look like an outcome
 
 
 class Option(NamedTuple):
@@ -41,6 +43,7 @@ def options(measured: Measurement, decision: Decision, settings: Settings) -> It
     called = judged & (verdict != Verdict.KEEP_RUNNING) & (verdict != Verdict.INCONCLUSIVE)
 
     yield from _harm(measured, decision, settings)
+    yield Option(Cause.OUTCOME, first[doubtful_outcome(measured)[first]], MetricDefinition(role=Role.PRIMARY))
 
     undirected = first[judged & np.where(deciding.is_primary, deciding.goal_contested, deciding.goal_unknown)]
     yield from (Option(Cause.DIRECTION, undirected, MetricDefinition(goal=goal)) for goal in Goal)
@@ -60,17 +63,28 @@ def options(measured: Measurement, decision: Decision, settings: Settings) -> It
 
 def _harm(measured: Measurement, decision: Decision, settings: Settings) -> Iterator[Option]:
     """An experiment's metrics without a role share the error rate of the decision bar."""
-    arms, significance = measured.arms, measured.significance
+    arms, p_no_loss = measured.arms, measured.comparison.effect.p_beat_control
     metric, variant = arms.metric, arms.variant.id
-    winners = variant[decision.challenger[decision.verdict == Verdict.SHIP]]
-    watched = ~metric.is_primary & metric.is_outcome & np.isin(variant, winners)
+    watched = ~metric.is_primary & metric.is_outcome & np.isin(variant, _winners(measured, decision))
     watched[watched] = metric.role_source[watched] == Source.GUESS
     how_many = np.maximum(np.bincount(variant, watched), 1)[variant]
-    clear = significance.worse & (measured.comparison.effect.p_beat_control <= (1 - settings.bar) / how_many)
-    harmed = np.flatnonzero(watched & clear)
+    clear = measured.significance.worse & (p_no_loss <= (1 - settings.bar) / how_many)
+    # Money that came without odds cannot fall clearly, yet must not fall unseen.
+    merit = arms.merit(measured.totals)
+    fell = merit < merit[arms.control] - settings.min_lift * np.abs(merit[arms.control])
+    harmed = np.flatnonzero(watched & (clear | (np.isnan(p_no_loss) & (metric.stage <= Stage.REVENUE) & fell)))
 
     unknown = metric.goal_unknown[harmed]
     yield Option(Cause.HARM, harmed[~unknown], MetricDefinition(role=Role.GUARDRAIL))
     yield Option(Cause.HARM, harmed[unknown], MetricDefinition(role=Role.GUARDRAIL, goal=Goal.HIGHER))
     yield Option(Cause.HARM, harmed, MetricDefinition(role=Role.SECONDARY), is_assumed=True)
     yield Option(Cause.HARM, harmed[unknown], MetricDefinition(goal=Goal.LOWER), is_assumed=True)
+
+
+def _winners(measured: Measurement, decision: Decision) -> Array:
+    """The variants that ship. Where the deciding metric is a guess, also those that win on another with no role."""
+    arms, challenger = measured.arms, measured.arms.variant.id[decision.challenger]
+    wins_somewhere = np.bincount(arms.variant.id, measured.significance.better & arms.metric.is_outcome) > 0
+    undecided = (decision.verdict == Verdict.KEEP_RUNNING) | (decision.verdict == Verdict.INCONCLUSIVE)
+    could_win = undecided & measured.experiments.primary_guessed & wins_somewhere[challenger]
+    return challenger[(decision.verdict == Verdict.SHIP) | could_win]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...domain.definitions import MetricDefinition
 from ...domain.design import Design
-from ...domain.metric import Metric
+from ...domain.metric import Metric, Source
 from ...inference.groups import Array, Groups
 from ..measurement import Measurement
 from ..observations import Observation
@@ -34,7 +34,7 @@ def trial_portfolio(measured: Measurement, options: list[Option]) -> tuple[Desig
 
 def _apply(answer: MetricDefinition, metric: Metric, rows: Array) -> None:
     if answer.role:
-        metric.role[rows] = answer.role
+        metric.role[rows], metric.role_source[rows] = answer.role, Source.METRIC
     if answer.goal:
         metric.goal[rows], metric.goal_unknown[rows] = answer.goal, False
     if answer.repeats is not None:
