@@ -11,7 +11,7 @@ import pandas as pd
 
 from benchmarks import repeating
 from benchmarks.simulated import daily, guarded
-from core import Settings, analyze, read
+from core import Results, Settings, analyze, read
 from core.reading import check
 
 TWO, FIVE, HOLDOUT, PILOT = [1, 1], [1] * 5, [1, 9], [9, 1]
@@ -84,7 +84,7 @@ def looks(experiments: int) -> pd.DataFrame:
     return pd.DataFrame(rows).T
 
 
-def shares_of_verdicts(results) -> pd.Series:
+def shares_of_verdicts(results: Results) -> pd.Series:
     return results.experiments["verdict"].value_counts(normalize=True).reindex(TOLD, fill_value=0)
 
 

@@ -1,6 +1,7 @@
-"""The project's own rules: the direction of imports, a sample that is what its script makes, and docs that run."""
+"""A sample that is what its script makes, and a manual that is complete and runs."""
 
 import doctest
+import inspect
 import re
 import shlex
 import subprocess
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+import core
 from core import Prior, Settings, analyze, read
 from core.analysis.health import CHECKS
 from core.analysis.portfolio import planning
@@ -42,22 +44,39 @@ def test_docstring_examples(module):
     assert tried and not failed
 
 
+@pytest.mark.parametrize("name", sorted(set(core.__all__) - {"Settings"}))  # its names are the manual's tables
+def test_public_functions_document_their_parameters(name):
+    public = getattr(core, name)
+    taught = set(re.findall(r"\.(\w+)\(", (ROOT / "docs" / "library.md").read_text(encoding="utf-8")))
+    methods = [getattr(public, own) for own in taught.intersection(dir(public))]
+    for function in [public, *methods]:
+        parameters = set(inspect.signature(function).parameters) - {"self"}
+        assert not parameters - set(re.findall(r"(\w+)(?=:|`)", inspect.getdoc(function) or "")), function
+
+
 @pytest.mark.parametrize("page", DOCS, ids=lambda page: page.name)
-def test_the_manual_runs_and_its_links_lead_somewhere(page, tmp_path, monkeypatch):
+def test_the_manual_runs_and_its_links_lead_somewhere(page, tmp_path):
+    """As for someone who has installed it: there is a `betaboard.core`, and no `core`."""
     (tmp_path / "data").symlink_to(ROOT / "data")
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    (tmp_path / "betaboard").symlink_to(ROOT)
     words = page.read_text(encoding="utf-8")
-    examples = doctest.DocTestParser().get_doctest(
-        words.replace("betaboard.core", "core").replace("```", "\n"), {}, page.name, None, 0
-    )
-    assert not doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(examples).failed
+    (tmp_path / "page.txt").write_text(words.replace("```", "\n"), encoding="utf-8")
+
+    commands = [["doctest", "-o", "NORMALIZE_WHITESPACE", "page.txt"]] if ">>>" in words else []
     for command in re.findall(r"(?m)^betaboard (analyze data/sample.*)", words):
-        subprocess.run(
-            [sys.executable, "-m", "core", *shlex.split(command, comments=True)], check=True, capture_output=True
-        )
-    for link in re.findall(r"\]\((?!http|#)([^)#]+)", words):
-        assert (page.parent / link).exists()
+        commands.append(["betaboard.core", *shlex.split(command, comments=True)])
+    for command in commands:
+        done = subprocess.run([sys.executable, "-E", "-Xutf8", "-m", *command], cwd=tmp_path, capture_output=True)
+        assert done.returncode == 0, (done.stdout + done.stderr).decode()
+    for link, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", words):
+        target = page.parent / link if link else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target), f"{link}#{anchor}"
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 def test_the_manual_names_every_setting_and_check():

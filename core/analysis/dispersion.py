@@ -15,7 +15,7 @@ from .strata.noise import DailyNoise
 HABITS = 10  # κ: the squared coefficient of variation between people's own rates
 AMOUNTS = 1.5  # c: the coefficient of variation between orders' amounts
 SESSIONS = 2  # the design effect of converting sessions or impressions, where people were randomised
-KURTOSIS = 20  # a sum of lognormal amounts (σ = 1) has an excess kurtosis of this over its effective buyers
+KURTOSIS = 15  # a sum of lognormal amounts (σ near 1) has an excess kurtosis of this over its effective buyers
 FEWEST_DEGREES = 4
 
 

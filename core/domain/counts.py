@@ -83,6 +83,11 @@ class Counts:
     - the model's own columns hold possible values, except that a mean may be empty where there are no visitors;
     - status, goal and role hold their listed words or nothing, and never disagree within what they describe;
     - allocation is given for all of an experiment's variants or for none.
+
+    Attributes:
+        table: One row for each experiment, metric, variant, segment and day, with the columns in `COLUMNS`.
+        problems: What was left out, and why.
+        notes: Sentences on how it was read.
     """
 
     table: pd.DataFrame = field(default_factory=lambda: conform(pd.DataFrame()))

@@ -68,6 +68,10 @@ class Counted(Posterior):
 class Beta(Counted):
     """A conversion rate. The default is the flat prior.
 
+    Args:
+        a: Successes, with the prior's.
+        b: Failures, with the prior's.
+
     >>> rate = Beta().update(5, 100)
     >>> print(f"{rate.mean:.4f}", *(f"{end:.4f}" for end in rate.interval()))
     0.0588 0.0221 0.1118
@@ -78,6 +82,7 @@ class Beta(Counted):
     ceiling = 1.0
 
     def update(self, successes: Numbers, trials: Numbers) -> "Beta":
+        """The posterior after `successes` out of `trials`."""
         if np.any((np.asarray(successes) < 0) | (np.asarray(successes) > trials)):
             raise ValueError("Successes must be between 0 and the number of trials.")
         return Beta(self.a + successes, self.b + np.subtract(trials, successes))
@@ -155,13 +160,19 @@ class Beta(Counted):
 
 @dataclass(frozen=True, eq=False)
 class Gamma(Counted):
-    """Events per unit of exposure. The default prior has rate 0, so that no answer depends on the unit."""
+    """Events per unit of exposure. The default prior has rate 0, so that no answer depends on the unit.
+
+    Args:
+        shape: Events, with the prior's.
+        rate: Exposure, with the prior's.
+    """
 
     shape: Numbers = 1.0
     rate: Numbers = 0.0
     power = 1  # the value is the event rate to this power
 
     def update(self, events: Numbers, exposure: Numbers) -> Self:
+        """The posterior after so many `events` in this much `exposure`."""
         if np.any(np.minimum(events, exposure) < 0):
             raise ValueError("Events and exposure cannot be negative.")
         return type(self)(self.shape + events, self.rate + exposure)
@@ -220,7 +231,12 @@ class Gamma(Counted):
 
 
 class Wait(Gamma):
-    """The mean wait between events: one over a Gamma rate. Update it with events and the total time waited."""
+    """The mean wait between events: one over a Gamma rate. Update it with events and the total time waited.
+
+    Args:
+        shape: Finished waits, with the prior's.
+        rate: The total time waited, with the prior's.
+    """
 
     power = -1
 
@@ -241,7 +257,14 @@ class Wait(Gamma):
 
 @dataclass(frozen=True, eq=False)
 class StudentT(Posterior):
-    """A mean of unknown spread, from `count` values whose squared distances from `centre` add up to `squares`."""
+    """A mean of unknown variance. The default is the reference prior.
+
+    Args:
+        count: How many values there are.
+        centre: Their mean.
+        squares: The sum of their squared distances from it.
+        freedom: The degrees of freedom.
+    """
 
     count: Numbers = 0.0
     centre: Numbers = 0.0
@@ -250,6 +273,7 @@ class StudentT(Posterior):
     positive = False
 
     def update(self, visitors: Numbers, mean: Numbers, sd: Numbers) -> "StudentT":
+        """The posterior after so many `visitors`, whose values have this `mean` and sample `sd`."""
         if np.any((np.asarray(visitors) < 1) | (np.asarray(sd) < 0)):
             raise ValueError("A mean needs at least one visitor, and its sd cannot be negative.")
         count, gap = self.count + visitors, mean - self.centre

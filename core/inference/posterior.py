@@ -40,7 +40,7 @@ class Posterior(ABC):
         return type(self)(*(np.where(keep, *pair) for pair in zip(self.parameters, other.parameters, strict=True)))
 
     def interval(self, width: float = 0.95) -> tuple[Numbers, Numbers]:
-        """The equal-tailed credible interval."""
+        """The equal-tailed credible interval that holds the probability `width`."""
         lower, upper = self.quantile(np.reshape([(1 - width) / 2, (1 + width) / 2], (2, *[1] * np.ndim(self.mode))))
         return lower, upper
 

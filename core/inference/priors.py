@@ -13,7 +13,15 @@ FEWEST = 5
 
 
 def fit_beta(successes: Any, trials: Any) -> Beta:
-    """The Beta prior under which past successes out of trials are most likely (beta-binomial)."""
+    """The Beta prior under which past successes out of trials are most likely (beta-binomial).
+
+    Args:
+        successes: One count for each past result.
+        trials: As many counts. A result with none is passed over.
+
+    Raises:
+        ValueError: There are under five results, or the counts are impossible.
+    """
     hits, trials = _usable(successes, trials)
     if (hits > trials).any() or hits.sum() == trials.sum():
         raise ValueError("Successes cannot exceed trials, and some trials must have failed.")
@@ -26,7 +34,15 @@ def fit_beta(successes: Any, trials: Any) -> Beta:
 
 
 def fit_gamma(events: Any, exposure: Any) -> Gamma:
-    """The Gamma prior under which past events over their exposures are most likely (negative binomial)."""
+    """The Gamma prior under which past events over their exposures are most likely (negative binomial).
+
+    Args:
+        events: One count for each past result.
+        exposure: As many amounts, in one unit. A result with none is passed over.
+
+    Raises:
+        ValueError: There are under five results, or the counts are impossible.
+    """
     events, exposure = _usable(events, exposure)
 
     def fit(shape: float, rate: float) -> float:

@@ -6,18 +6,7 @@ from scipy import stats
 from benchmarks.simulated import daily, totals
 from benchmarks.trust import watch
 from core import Prior, Settings, analyze, read
-from tests.analysis.tables import counts, days, outcome
-
-WIN = (20000, 1000), (20000, 1200)
-
-
-def with_guardrail(primary, guardrail):
-    return pd.concat(
-        [
-            counts(*primary, metric="buy", role="primary"),
-            counts(*guardrail, metric="refund", role="guardrail", goal="lower"),
-        ]
-    )
+from tests.analysis.tables import WIN, counts, days, outcome
 
 
 @pytest.mark.parametrize(
@@ -62,17 +51,6 @@ def test_a_tiny_arm_without_a_conversion_never_wins_on_its_prior():
     row = outcome(counts((10**6, 12), (40, 0), allocation=[10**6, 40]))
     assert row["p_beat_control"] > 0.995
     assert row["verdict"] == "keep_running"
-
-
-def test_guardrails():
-    flat, big = [(10**6, 10**5)] * 2, [(10**6, 1000), (10**6, 2000)]
-    assert outcome(with_guardrail(WIN, [(20000, 100), (20000, 105)]))["verdict"] == "ship"
-    assert outcome(with_guardrail(WIN, [(20000, 100), (20000, 128)]))["verdict"] == "keep_running"  # 97% worse
-    assert outcome(with_guardrail(WIN, [(20000, 100), (20000, 145)]))["verdict"] == "keep_control"  # 99.8%
-    assert outcome(with_guardrail(flat, big))["verdict"] == "keep_control"
-    row = outcome(with_guardrail([*WIN, (20000, 1400)], [(20000, 100), (20000, 100), (20000, 200)]))
-    assert (row["verdict"], row["winner"], row["leader"]) == ("ship", "B", "B")
-    assert "“C” does better, but has not cleared a guardrail" in row["reason"]
 
 
 def test_the_primary_metric_can_be_switched():
