@@ -13,7 +13,7 @@ from core import Plan, Settings, analyze, programme, read
 def upworthy() -> None:
     """Pick winners on a random half of each headline's impressions, and measure them on the other half."""
     path = Path(os.environ["BETABOARD_REAL_DATA"]) / "upworthy.csv"
-    results = analyze(counts := read(path))
+    results = analyze(counts := read(path), Settings(metrics={"clicks": {"repeats": False}}))
     healthy = results.experiments.loc[results.experiments["verdict"] != "check_data", "experiment"]
     source = pd.read_csv(path, dtype={"clickability_test_id": "str"}).groupby("clickability_test_id")
     alike = source[["headline", "eyecatcher_id"]].nunique(dropna=False).max(axis=1).loc[lambda kinds: kinds == 1].index
@@ -25,6 +25,7 @@ def upworthy() -> None:
     table = counts.table.loc[
         counts.table["experiment"].isin(healthy), ["experiment", "variant", "visitors", "conversions"]
     ]
+    table = table.assign(control=~table["experiment"].duplicated())  # so that a lift is over an arm chosen blindly
     visitors, conversions = table["visitors"].to_numpy(int), table["conversions"].to_numpy(int)
     rows = []
     for seed in range(10):

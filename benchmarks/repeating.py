@@ -26,12 +26,12 @@ def revenue(experiments: int, lift: float = 0, seed: int = 4) -> pd.DataFrame:
     return table.assign(revenue=np.bincount(np.repeat(table.index, table["orders"]), amounts, len(table)).round(2))
 
 
-def returning(experiments: int, lift: float = 0, seed: int = 5) -> pd.DataFrame:
-    """Daily rows of page views. Each person keeps their own rate, and comes on about a third of the days."""
+def returning(experiments: int, lift: float = 0, seed: int = 5, presence: float = 1 / 3) -> pd.DataFrame:
+    """Daily rows of page views. Each person keeps their own rate, and comes on a share `presence` of the days."""
     rng, arms = np.random.default_rng(seed), _arms(experiments)
     users, expected = np.empty((2, len(arms), DAYS))
     for arm, uplift in enumerate(_uplift(arms, lift)):
-        present = rng.random((DAYS, PEOPLE), np.float32) < 1 / 3
+        present = rng.random((DAYS, PEOPLE), np.float32) < presence
         users[arm], expected[arm] = present.sum(axis=1), present @ (uplift * _own_rates(rng, 3, 1, PEOPLE))
     table = arms.merge(pd.DataFrame({"date": pd.date_range("2026-03-02", periods=DAYS)}), how="cross")
     return table.assign(users=users.ravel().astype(int), events=rng.poisson(expected.ravel()))

@@ -5,6 +5,7 @@
 
 import sys
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -30,7 +31,8 @@ KINDS = {
 }
 EXPORTS = {
     "users, events": repeating.page_views,
-    "the same by day, returning people": repeating.returning,
+    "the same by day; they come on 9 days in 10": partial(repeating.returning, presence=0.9),
+    "the same by day; they come on 1 day in 3": repeating.returning,
     "users, clicks": repeating.clicks,
     "users, orders": repeating.orders,
     "users, orders, revenue": repeating.revenue,

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..analysis.health import CHECKS
+from ..analysis.questions.doubts import Cause
 from ..analysis.run import Analysis
 from ..analysis.significance import Shortfall
 from ..batch import NONE
@@ -143,11 +144,19 @@ def _reversals(analysis: Analysis) -> Array:
 
 
 def _questions(analysis: Analysis) -> Array:
-    """Each experiment's first open question."""
-    outcomes, metric = analysis.questions, analysis.measured.arms.metric
-    experiments, first = np.unique(metric.experiment_id[outcomes.arm], return_index=True)
+    """Each experiment's first open question, with the harm that raised it."""
+    outcomes, arms, observed = analysis.questions, analysis.measured.arms, analysis.measured.comparison.observed
+
+    def sentence(cause: Cause, arm: int) -> str:
+        question = question_text(cause, arms.metric.name[arm])
+        if cause != Cause.HARM:
+            return question
+        after, before = map(arms.metric.model[arm].format, observed[[arm, arms.control[arm]]])
+        return f"{question} It goes from {before} to {after} with {quoted(arms.variant.name[arm])}."
+
+    experiments, first = np.unique(arms.metric.experiment_id[outcomes.arm], return_index=True)
     sentences = np.full(len(analysis.decision), "", object)
-    sentences[experiments] = list(map(question_text, outcomes.cause[first], metric.name[outcomes.arm[first]]))
+    sentences[experiments] = list(map(sentence, outcomes.cause[first], outcomes.arm[first]))
     return sentences
 
 
@@ -157,12 +166,9 @@ def _on_other_metrics(analysis: Analysis) -> Array:
     experiment = arms.metric.experiment_id
     judged = (decision.verdict != Verdict.CHECK_DATA) & (decision.verdict != Verdict.TOO_EARLY)
     decisive = (significance.better | significance.worse) & significance.enough_data & judged[experiment]
-    rows = np.flatnonzero(
-        decisive
-        & arms.metric.is_outcome
-        & ~arms.metric.is_primary
-        & (np.arange(len(arms)) != decision.guardrail[experiment])
-    )
+    harm = analysis.questions[analysis.questions.cause == Cause.HARM].arm
+    told = np.r_[decision.guardrail, harm[np.unique(experiment[harm], return_index=True)[1]]]
+    rows = np.setdiff1d(np.flatnonzero(decisive & arms.metric.is_outcome & ~arms.metric.is_primary), told)
     # One variant speaks for each metric and direction.
     rows = np.sort(rows[np.unique(2 * arms.metric.id[rows] + significance.better[rows], return_index=True)[1]])
 
@@ -173,9 +179,9 @@ def _on_other_metrics(analysis: Analysis) -> Array:
             way = "higher" if better == (arms.metric.sign[row] > 0) else "lower"
         else:
             way = "better" if better else "worse"
-        metrics_of[experiment[row], arms.variant.name[row], way].append(clipped(arms.metric.name[row]))
+        metrics_of[experiment[row], arms.variant.name[row], better, way].append(clipped(arms.metric.name[row]))
     sentences = np.full(len(decision), "", object)
-    for (own, variant, way), metrics in metrics_of.items():
+    for (own, variant, _, way), metrics in metrics_of.items():
         sentences[own] += f" {quoted(variant)} is clearly {way} on {', '.join(metrics)}."
     return sentences
 

@@ -44,7 +44,8 @@ def test_reasons_say_what_matters():
     )
     assert "best bet, “B”" in outcome(counts((100, 5), (100, 8), status="ended"))["reason"]
     both = pd.concat([counts(*WIN, metric="buy"), counts(*WIN[::-1], metric="stay")])
-    assert outcome(both)["reason"].endswith("“B” is clearly lower on stay.")
+    assert "stop a winner? It goes from 6.00% to 5.00% with “B”." in outcome(both)["reason"]
+    assert outcome(both, metrics={"stay": {"role": "secondary"}})["reason"].endswith("“B” is clearly lower on stay.")
 
 
 def test_a_tiny_arm_without_a_conversion_never_wins_on_its_prior():

@@ -82,9 +82,10 @@ def _harm(measured: Measurement, decision: Decision, settings: Settings) -> Iter
 
 
 def _winners(measured: Measurement, decision: Decision) -> Array:
-    """The variants that ship. Where the deciding metric is a guess, also those that win on another with no role."""
+    """The variants that ship. Where the deciding metric is a guess, also those that win on one as near the money."""
     arms, challenger = measured.arms, measured.arms.variant.id[decision.challenger]
-    wins_somewhere = np.bincount(arms.variant.id, measured.significance.better & arms.metric.is_outcome) > 0
+    might_decide = arms.metric.is_outcome & (arms.metric.stage <= Stage.CONVERSION)
+    wins_somewhere = np.bincount(arms.variant.id, measured.significance.better & might_decide) > 0
     undecided = (decision.verdict == Verdict.KEEP_RUNNING) | (decision.verdict == Verdict.INCONCLUSIVE)
     could_win = undecided & measured.experiments.primary_guessed & wins_somewhere[challenger]
     return challenger[(decision.verdict == Verdict.SHIP) | could_win]
