@@ -31,15 +31,15 @@ class Batch:
         return cls(**columns)
 
     def __len__(self) -> int:
-        return len(getattr(self, fields(self)[0].name))
+        return len(getattr(self, next(iter(self.__dataclass_fields__))))
 
     def __getitem__(self, rows: Any) -> Self:
-        return type(self)(**{field.name: getattr(self, field.name)[rows] for field in fields(self)})
+        return type(self)(**{name: getattr(self, name)[rows] for name in self.__dataclass_fields__})
 
     def __setitem__(self, rows: Any, part: Self) -> None:
         """Fill in rows of a batch that is still being built."""
-        for field in fields(self):
-            getattr(self, field.name)[rows] = getattr(part, field.name)
+        for name in self.__dataclass_fields__:
+            getattr(self, name)[rows] = getattr(part, name)
 
 
 def choose(cases: Sequence[tuple[Any, T]], otherwise: T) -> Each[T]:

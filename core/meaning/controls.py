@@ -17,19 +17,22 @@ CONTROL_NAMES = (
     rf"(?:{ARM} ?)?0",
     rf"(?:{ARM} ?)?a",
 )
+PATTERNS = [re.compile(name) for name in CONTROL_NAMES]
+ANY_OF_THEM = re.compile("|".join(f"(?:{name})" for name in CONTROL_NAMES))
+DENIED = re.compile(r"\b(?:no|non|not|vs) (?:control|original|baseline)")
+SEPARATORS = re.compile(r"[\s_\-–()\[\]:.#]+")
 
 
 def likeness(names: pd.Index) -> np.ndarray:
     """How much each name sounds like a control's: 0 if not at all."""
-    words = names.str.lower().str.replace(r"[\s_\-–()\[\]:.#]+", " ", regex=True).str.strip()
-    scores = np.zeros(len(names), int)
-    likely = np.flatnonzero(words.str.fullmatch("|".join(f"(?:{name})" for name in CONTROL_NAMES)))
-    likely = likely[~words[likely].str.contains(r"\b(?:no|non|not|vs) (?:control|original|baseline)")]
-    candidates = words[likely].tolist()
-    for score, pattern in enumerate(reversed(CONTROL_NAMES), 1):
-        matches = re.compile(pattern).fullmatch
-        scores[likely[[bool(matches(word)) for word in candidates]]] = score
-    return scores
+    return np.array([_likeness(name) for name in names.tolist()], int)
+
+
+def _likeness(name: str) -> int:
+    words = SEPARATORS.sub(" ", name.lower()).strip()
+    if not ANY_OF_THEM.fullmatch(words) or DENIED.search(words):
+        return 0
+    return next(len(PATTERNS) - place for place, pattern in enumerate(PATTERNS) if pattern.fullmatch(words))
 
 
 def choose_controls(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

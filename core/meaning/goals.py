@@ -1,5 +1,6 @@
 """Which way is better for each metric."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ class Goals(NamedTuple):
     contested: Array
 
 
+@lru_cache(4096)
 def suggested_goal(name: str, model: Model) -> Goal | None:
     """A wait or a cost is better lower. Otherwise the name may tell."""
     return Goal.LOWER if model.direction < 0 else read_name(name).goal
@@ -32,7 +34,8 @@ def settle_goals(names: Array, models: Array, statements: Statements) -> Goals:
     guessed = source == Source.GUESS
     lower = np.where(guessed, suggested, stated) == Goal.LOWER
     unknown = guessed & pd.isna(suggested)
-    contested = unknown & np.array([read_name(name).is_time for name in names])
+    contested = unknown.copy()
+    contested[unknown] = [read_name(name).is_time for name in names[unknown]]
     return Goals(choose([(lower, Goal.LOWER)], Goal.HIGHER), source, unknown, contested)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ..domain.experiment import Variant
 from ..domain.settings import Settings
@@ -23,7 +24,9 @@ class Lineup(NamedTuple):
 def settle_variants(rows: Numbering, experiment_names: Array, settings: Settings) -> Lineup:
     of_variant = rows.a_row_of_each(rows.variant)
     experiments, names = Groups(rows.experiment[of_variant]), rows.texts("variant", of_variant)
-    is_control, guessed = (column[of_variant] for column in choose_controls(rows.table))
+    flagged = np.bincount(rows.variant, rows.table["control"]) > 0
+    listed = pd.DataFrame({"experiment": experiments.of, "variant": pd.Series(names, dtype=object), "control": flagged})
+    is_control, guessed = choose_controls(listed)
     allocation = rows.latest_value("allocation", rows.variant)
     any_split = np.bincount(rows.experiment, rows.table["any_split"]) > 0
 

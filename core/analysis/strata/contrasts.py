@@ -71,12 +71,12 @@ def contrast(grid: Grid, *, are_days: bool) -> Contrasts:
     steady_ratio, steady_difference = np.where(additive, 1, ratio)[arm], np.where(additive, difference, 0)[arm]
     residual = weighted_variant - steady_ratio * weighted_control - weight * steady_difference
 
-    def weighted_variance(rows: Array, expected_rate: Array) -> Array:
+    def weighted_variance(rows: Array | slice, expected_rate: Array) -> Array:
         variance = _unit_variance(grid, rows, expected_rate, dispersion, from_steps) / size[rows]
         return np.where(usable & (variance > 0), weight**2 * variance, 0)
 
     control_rate = (total + total[control]) / (steady_ratio * size + size[control])
-    variant_variance = weighted_variance(np.arange(len(arm)), steady_ratio * control_rate)
+    variant_variance = weighted_variance(slice(None), steady_ratio * control_rate)
     control_variance = weighted_variance(control, control_rate)
     return Contrasts(
         grid=grid,
@@ -94,7 +94,9 @@ def contrast(grid: Grid, *, are_days: bool) -> Contrasts:
     )
 
 
-def _unit_variance(grid: Grid, rows: Array, expected_rate: Array, dispersion: Array, from_steps: Array) -> Array:
+def _unit_variance(
+    grid: Grid, rows: Array | slice, expected_rate: Array, dispersion: Array, from_steps: Array
+) -> Array:
     """The variance of one visitor, or unit of exposure, on these rows."""
     arm = grid.series.of[rows]
     variance = grid.model.stratum_variance(expected_rate, dispersion[arm], grid.sums[rows])
