@@ -1,8 +1,9 @@
 """What a caller says about a table of people. Each column is a SQL expression over that table."""
 
-from collections.abc import Callable, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import sqlalchemy as sa
@@ -44,6 +45,7 @@ class People:
         attributes: Text that describes the experiment or variant, such as its owner.
         other_cells: Whatever else tells a second purchase from a copy of the first.
         stamped: Whether rows carry a date or an id of their own, so that equal rows are no accident.
+        mostly_repeated: Whether so many people have several rows that looking for the others saves nothing.
     """
 
     names: Mapping[str, Sql]
@@ -55,6 +57,28 @@ class People:
     attributes: Mapping[str, Sql] = field(default_factory=dict)
     other_cells: Sequence[Sql] = ()
     stamped: bool = False
+    mostly_repeated: bool = False
+
+
+class Slice(NamedTuple):
+    """Some of a table's people, each with all of their rows. Sums over slices add up."""
+
+    people: People
+    fetch: Fetch
+
+
+class Database(ABC):
+    """Where a table of people is."""
+
+    workers = 1  # the slices that it can count at once
+
+    @abstractmethod
+    def fetch(self, query: sa.Select) -> pd.DataFrame:
+        """Run a query over the whole table."""
+
+    def slices(self, people: People) -> Iterator[Slice]:
+        """The table in parts that are counted apart. A warehouse divides the work by itself."""
+        yield Slice(people, self.fetch)
 
 
 @dataclass(frozen=True)

@@ -55,16 +55,24 @@ class Plan:
         - `returned` and `crossed`: 1 if they have several rows, and if they are in several variants;
         - `share`: the part of a person that the row stands for, since one may have several.
         """
-        rows = self._rows_in_test()
         if self.table.person is None:
-            return self._as_they_are(rows).subquery()
-        repeated = self._repeated_ids(self._rows_in_test())
-        same = sa.and_(*(rows.c[name] == repeated.c[name] for name in self.identity))
-        once = self._as_they_are(rows).outerjoin_from(rows, repeated, same).where(repeated.c.person.is_(None))
-
-        several = sa.select(rows).join(repeated, same).subquery()
+            return self._as_they_are(self._rows_in_test()).subquery()
+        once, several = self._parted()
         merged = self._merged(self._from_first_day(self._without_copies(several)))
-        return sa.union_all(once, self._with_crossovers(merged)).subquery()
+        return sa.union_all(self._as_they_are(once), self._with_crossovers(merged)).subquery()
+
+    def _parted(self) -> tuple[sa.Subquery, sa.Subquery]:
+        """The rows that are one person each, and those that need merging."""
+        rows = self._rows_in_test()
+        if self.table.mostly_repeated:
+            real = flag(_is_real(rows.c.person))
+            return sa.select(rows).where(real == ZERO).subquery(), sa.select(rows).where(real == ONE).subquery()
+        who = self._rows_in_test().c[*self.identity]
+        counted = sa.select(*who).group_by(*who).having(func.count() > ONE).subquery()
+        repeated = sa.select(counted).where(_is_real(counted.c.person)).cte()
+        same = sa.and_(*(rows.c[name] == repeated.c[name] for name in self.identity))
+        once = sa.select(rows).outerjoin(repeated, same).where(repeated.c.person.is_(None))
+        return once.subquery(), sa.select(rows).join(repeated, same).subquery()
 
     def _rows_in_test(self) -> sa.Subquery:
         """The rows that have a variant, with one spelling for each name and zeros for the blanks that mean it."""
@@ -116,13 +124,6 @@ class Plan:
                 discarded.append(sa.and_(early, value != ZERO))
         return columns | changed | {"early": flag(sa.or_(*discarded)) if discarded else ZERO}
 
-    def _repeated_ids(self, rows: sa.Subquery) -> sa.CTE:
-        """Rows without a real id are different people, however alike their cells."""
-        who = rows.c[*self.identity]
-        several = sa.select(*who).group_by(*who).having(func.count() > ONE).subquery()
-        real = func.lower(sa.cast(several.c.person, sa.String)).not_in(NO_ID)
-        return sa.select(several).where(real).cte()
-
     def _without_copies(self, rows: sa.Subquery) -> sa.Subquery:
         """A row that repeats another in every column is a copy, and not a second purchase."""
         if not self.rules.drops_copies or set(self.measures.values()) == {Merge.ANY}:
@@ -158,13 +159,17 @@ class Plan:
     def _with_crossovers(self, merged: sa.Subquery) -> sa.Select:
         """Marks the people who were seen in more than one variant."""
         who = list(merged.c[*self.identity])
-        first, last = (extreme(merged.c.variant).over(partition_by=who) for extreme in (func.min, func.max))
-        marks = {
-            "returned": func.max(merged.c.returned).over(partition_by=who),
-            "crossed": flag(first != last),
-            "share": sa.cast(ONE, sa.Double) / func.count().over(partition_by=who),
-        }
+        rows = func.count().over(partition_by=who)
+        marks = {"returned": merged.c.returned, "crossed": flag(rows > ONE), "share": sa.cast(ONE, sa.Double) / rows}
+        if "metric" in self.table.names:  # even in one variant, a person then has several rows
+            first, last = (extreme(merged.c.variant).over(partition_by=who) for extreme in (func.min, func.max))
+            marks |= {"returned": func.max(merged.c.returned).over(partition_by=who), "crossed": flag(first != last)}
         return select({name: merged.c[name] for name in self._kept} | marks)
+
+
+def _is_real(person: Sql) -> Sql:
+    """Rows without a real id are different people, however alike their cells."""
+    return func.lower(sa.cast(person, sa.String)).not_in(NO_ID)
 
 
 def _within(scope: Scope, names: Columns) -> Sql:

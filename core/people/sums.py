@@ -1,5 +1,6 @@
 """The last step: from one row a person to moments for each variant, day and segment."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +8,9 @@ import pandas as pd
 import sqlalchemy as sa
 from sqlalchemy import func
 
-from .inputs import Fetch, People, Sql
+from .inputs import Database, People, Slice, Sql
 from .plan import Plan
+from .pooling import pooled
 from .rules import Rules
 from .sql import ONE, ZERO, count_where, select
 from .survey import Tally
@@ -66,16 +68,24 @@ class Sums:
     early: int  # people with something from before their assignment
 
 
-def add_up(fetch: Fetch, people: People, rules: Rules) -> Sums:
-    """Run the plan.
+def add_up(database: Database, people: People, rules: Rules, most: int) -> Sums:
+    """Run the plan on each slice of people, and pool the results.
 
     Args:
-        fetch: Runs the query.
+        database: Where the table is.
         people: The table.
         rules: As `settle` gives them.
+        most: No slice gives more groups than this, so a result of this size may be cut short.
     """
+
+    def run(part: Slice) -> pd.DataFrame:
+        return part.fetch(_query(Plan(part.people, rules)).limit(most))
+
     plan = Plan(people, rules)
-    found = fetch(_query(plan)).sort_values(["first_row", *plan.labels], ignore_index=True)
+    with ThreadPoolExecutor(database.workers) as pool:
+        parts = list(pool.map(run, database.slices(people)))
+    found = parts[0] if len(parts) == 1 else pooled(pd.concat(parts, ignore_index=True), plan)
+    found = found.sort_values(["first_row", *plan.labels], ignore_index=True)
 
     def numbers(name: str) -> np.ndarray:
         return found[name].to_numpy(float, na_value=np.nan)

@@ -8,7 +8,7 @@ import pandas as pd
 import sqlalchemy as sa
 from sqlalchemy import func
 
-from .inputs import Fetch, People, Sql
+from .inputs import Database, People, Sql
 from .sql import ONE, ZERO, flag, select
 
 
@@ -47,12 +47,13 @@ class Survey:
     watched: tuple[Tally, ...]
 
 
-def survey(fetch: Fetch, people: People, watched: Sequence[Sql] = ()) -> Survey:
+def survey(database: Database, people: People, most: int, watched: Sequence[Sql] = ()) -> Survey:
     """Count the rows under each combination of names.
 
     Args:
-        fetch: Runs the query.
+        database: Where the table is.
         people: The table.
+        most: No more combinations than this are fetched.
         watched: Further conditions whose rows the caller wants counted and found.
     """
     located: dict[str, Sql] = {"undated": sa.false() if people.day is None else people.day.is_(None)}
@@ -70,7 +71,7 @@ def survey(fetch: Fetch, people: People, watched: Sequence[Sql] = ()) -> Survey:
     sums = {"everyone": func.count(), **{name: func.sum(rows[name]) for name in counted}}
     firsts = {"first_everyone": func.min(rows.row_no)}
     firsts |= {f"first_{name}": func.min(sa.case((rows[name] == ONE, rows.row_no))) for name in located}
-    found = fetch(select(names | sums | firsts).group_by(*names.values()))
+    found = database.fetch(select(names | sums | firsts).group_by(*names.values()).limit(most))
     found = found.sort_values(["first_everyone", *names], ignore_index=True)
 
     def numbers(name: str) -> np.ndarray:

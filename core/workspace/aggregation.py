@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from sqlalchemy import func
 
 from ..domain.counts import Counts
-from ..people.inputs import Outcome, People, Sql
+from ..people.inputs import Database, Outcome, People, Sql
 from ..people.sql import BLANKS, flag
 from ..reading.cells import Roles
 from ..reading.columns.people.headings import ORDER, is_assignment_time, is_id_of, is_stamp, timed_action
@@ -53,14 +53,14 @@ def aggregate(
     wanted = measures(roles, [column for column in table.header if timed_action(column) and table.holds_dates(column)])
     origin = Origin(name, table.header, roles, wanted, lambda _, column: Place(name, None, column, ""))
     try:
-        counts = finish(count_people(table.fetch, _people(table, roles, wanted), origin))
+        counts = finish(count_people(table, _people(table, roles, wanted), origin))
     except Refusal as refusal:
         return Counts(problems=tabulate([refusal.of(name)]))
     used = ", ".join(f"{role} {quoted(roles[role][0])}" for role in SINGLE_ROLES if role in roles)
     return replace(counts, notes=(f"The database counted the people, with {used}.", *counts.notes))
 
 
-class _Table:
+class _Table(Database):
     """The deployer's query, and its columns as the types that the plan needs."""
 
     def __init__(self, connection: sa.Connection, statement: sa.TextClause):

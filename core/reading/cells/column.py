@@ -8,6 +8,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from .grouping import firsts, group
 from .text import as_index, fold, spell, trim
@@ -19,8 +20,9 @@ _SERIAL_NUMBERS: WeakValueDictionary[int, np.ndarray] = WeakValueDictionary()
 
 def serial_numbers(rows: int) -> np.ndarray:
     """From 0 to `rows` + 1. A large file's ids, times and line numbers share one such array."""
-    numbers = _SERIAL_NUMBERS.setdefault(rows, np.arange(rows + 2, dtype=np.int32))
-    numbers.flags.writeable = False
+    if (numbers := _SERIAL_NUMBERS.get(rows)) is None:
+        numbers = _SERIAL_NUMBERS[rows] = np.arange(rows + 2, dtype=np.int32)
+        numbers.flags.writeable = False
     return numbers
 
 
@@ -102,10 +104,13 @@ class Column:
         return _take(self.values, self.codes)
 
     def to_arrow(self) -> pa.Array | pa.ChunkedArray:
-        """The cells, without a copy of their text."""
+        """The cells, without a copy of their text where they are in order or repeat a few values."""
         values = pa.array(self.values)
-        if len(self) and (self.codes[1:] - 1 == self.codes[:-1]).all():
+        blocks = (self.codes[start : start + LARGE + 1] for start in range(0, len(self), LARGE))
+        if len(self) and all((block[1:] - 1 == block[:-1]).all() for block in blocks):
             return values.slice(self.codes[0], len(self))
+        if len(values) > LARGE:
+            return pc.take(values, self.codes, memory_pool=pa.system_memory_pool())
         values = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
         return pa.DictionaryArray.from_arrays(self.codes, values)
 

@@ -19,7 +19,8 @@ def is_ascii(text: pd.Index) -> bool:
 
 
 def trim(values: pa.Array) -> pa.Array:
-    return pc.utf8_trim(values.cast(pa.large_string()).fill_null(""), PADDING)
+    # Trimmed text is kept for long, and in Arrow's own pool it would pin the pages of what is freed around it.
+    return pc.utf8_trim(values.cast(pa.large_string()).fill_null(""), PADDING, memory_pool=pa.system_memory_pool())
 
 
 def fold(values: pd.Index) -> pd.Index:

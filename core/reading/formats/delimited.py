@@ -21,6 +21,7 @@ ENCODINGS = (
     "cp932", "euc-jp", "gb18030", "big5", "cp949",
 )  # fmt: skip
 HEAD_BYTES = 2**16
+CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")  # with these, low bytes may be UTF-16, or no text at all
 
 
 class Fit(NamedTuple):
@@ -57,6 +58,8 @@ def read_delimited(data: bytes, *, spaces: bool = False) -> Grid:
 
 
 def _utf8(data: bytes) -> bytes:
+    if data.isascii() and not CONTROL.search(data, 0, HEAD_BYTES):
+        return data
     import chardet  # slow to import, and not needed for a data frame
 
     found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=ENCODINGS, compat_names=False)

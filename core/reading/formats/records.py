@@ -6,6 +6,7 @@ ragged rows, are padded to one width and read in a second call.
 
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -53,7 +54,8 @@ class Records:
 def first_records(text: bytes, separator: str, most: int) -> list[list[str]]:
     """The first records that have several cells, from a short piece of UTF-8 text."""
     misfits: list[Misfit] = []
-    list(_batches(_unindented(text, separator), separator, 1, misfits))
+    lines = b"".join(text.splitlines(keepends=True)[: 5 * most])
+    list(_batches(_unindented(lines, separator), separator, 1, misfits))
     if not (misfits := misfits[:most]):
         return []
     padded, widest = _padded(misfits, separator)
@@ -129,19 +131,36 @@ def _batches(text: bytes, separator: str, width: int, misfits: list[Misfit]) -> 
     )
 
 
+def _one_ahead(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """A second thread parses the next batch while this one is stored."""
+    with ThreadPoolExecutor(1) as parser:
+        coming = parser.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = parser.submit(next, batches, None)
+            yield batch
+
+
 def _records(text: bytes, separator: str, width: int, misfits: list[Misfit]) -> Records:
     builders = [ColumnBuilder() for _ in range(width)]
     line_breaks, overlong = [np.arange(0)], [np.arange(0)]
-    quoted, complete, start = b'"' in text, True, 0
-    try:
+    quoted, complete = b'"' in text, True
+
+    def inspected() -> Iterator[pa.RecordBatch]:
+        start = 0
         for batch in _batches(text, separator, width, misfits):
             positions = np.arange(start, start + len(batch))
             start += len(batch)
-            for builder, cells in zip(builders, batch.columns, strict=True):
-                builder.add(cells)
-                overlong.append(positions[pc.utf8_length(cells).to_numpy() > LONGEST_CELL])
+            for cells in batch.columns:
+                if len(cells) and pc.max(pc.binary_length(cells)).as_py() > LONGEST_CELL:
+                    overlong.append(positions[pc.utf8_length(cells).to_numpy() > LONGEST_CELL])
                 if quoted:
                     line_breaks.append(positions.repeat(_line_breaks(cells)))
+            yield batch
+
+    try:
+        for batch in _one_ahead(inspected()):
+            for builder, cells in zip(builders, batch.columns, strict=True):
+                builder.add(cells)
     except pa.ArrowInvalid:  # a record is longer than a block
         complete = False
     pa.default_memory_pool().release_unused()

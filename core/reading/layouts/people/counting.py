@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-import sqlalchemy as sa
 
 from ....domain.problem import Problem
-from ....people.inputs import Fetch, Naming, People
+from ....people.inputs import Database, Naming, People
 from ....people.rules import Rules, settle
 from ....people.sums import Sums, add_up
 from ....people.survey import Survey, survey
@@ -22,29 +21,25 @@ from .naming import naming_of, spelled
 from .origin import Origin
 
 
-def count_people(fetch: Fetch, people: People, origin: Origin) -> Draft:
+def count_people(database: Database, people: People, origin: Origin) -> Draft:
     """Survey a table, settle its rules and add it up.
 
     Args:
-        fetch: Runs a query where the table is.
+        database: Where the table is.
         people: The table.
         origin: How notes and problems speak of it.
 
     Raises:
         Refusal: Nobody is in a variant, or there are too many groups.
     """
-
-    def bounded(query: sa.Select) -> pd.DataFrame:
-        groups = fetch(query.limit(MAX_COUNTS + 1))
-        limit(len(groups) * len(people.outcomes), MAX_COUNTS, "rows of counts")
-        return groups
-
-    found = survey(bounded, people, [fault.condition for fault in origin.faults])
+    found = survey(database, people, MAX_COUNTS + 1, [fault.condition for fault in origin.faults])
+    limit(len(found.names) * len(people.outcomes), MAX_COUNTS, "rows of counts")
     naming = naming_of(found)
     if all(naming.outside):
         raise Refusal("No row names a variant.", "Check the variant column.", column=origin.column("variant"))
     rules = settle(people, found, naming)
-    sums = add_up(bounded, people, rules)
+    sums = add_up(database, people, rules, MAX_COUNTS + 1)
+    limit(len(sums.groups) * len(people.outcomes), MAX_COUNTS, "rows of counts")
 
     draft = draft_metrics(sums, origin)
     _report_outsiders(draft, found, naming, origin)

@@ -7,7 +7,7 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from ....people.inputs import Outcome, People, Sql
-from ....people.local import TABLE, local_database
+from ....people.local import TABLE, LocalDatabase, connected
 from ....wording import plural
 from ...cells import Column, Roles, Table
 from ...cells.column import serial_numbers
@@ -42,8 +42,9 @@ def draft(piece: Piece, corrections: Corrections) -> Draft:
 
     origin = Origin(piece.title, list(table.columns), roles, wanted, place, source.faults)
     try:
-        with local_database(pa.table(source.arrays)) as fetch:
-            counted = count_people(fetch, people, origin)
+        with connected() as connection:
+            database = LocalDatabase(connection, pa.table(source.arrays), _identity(table, roles))
+            counted = count_people(database, people, origin)
     except MemoryError:
         raise OverLimit("Counting these people takes more memory than is allowed.", SPLIT_UP) from None
 
@@ -67,6 +68,13 @@ def _without_totals(table: Table, roles: Roles) -> Table:
 
     start, end = int(is_total(0)), len(table) - is_total(len(table) - 1)
     return table if end - start == len(table) else table.take(slice(start, end))
+
+
+def _identity(table: Table, roles: Roles) -> pa.Table | None:
+    if "user" not in roles:
+        return None
+    experiment = {"experiment": table[roles["experiment"][0]].folded.codes} if "experiment" in roles else {}
+    return pa.table({"person": table[roles["user"][0]].to_arrow(), **experiment})
 
 
 def _holds_times(table: Table, name: str) -> bool:
@@ -98,6 +106,7 @@ class Source:
 
         user = roles["user"][0] if "user" in roles else None
         others = [name for name in table.columns if user and name != user]
+        described = {measure.column for measure in wanted} | {roles[role][0] for role in NAMES if role in roles}
         timed = any(measure.time for measure in wanted)
         return People(
             names={role: self._text(column) for role, column in names.items()},
@@ -107,7 +116,7 @@ class Source:
             assigned_at=self._times(roles["date"][0]) if timed else None,
             position=self._add(pa.array(serial_numbers(len(table))[: len(table)])),
             attributes={role: self._text(table[roles[role][0]]) for role in ATTRIBUTES if role in roles},
-            other_cells=[self._text(table[name]) for name in others],
+            other_cells=[self._text(table[name]) for name in others if name not in described],
             stamped="date" in roles or "day" in roles or any(map(is_stamp, others)),
         )
 
