@@ -64,8 +64,11 @@ class Measures:
         spreads = self._spreads(name, alone=len(self.roles[role]) == 1 and (by_row or not self.means))
         spreads.pop(ColumnRole.SUM_SQUARES, None)
         sizes = {size: self.roles[size][0] for model in models_of(role) if (size := model.size_column) in self.roles}
+        # A cleaned table keeps the people behind a rate, since its sd is between them.
+        keeps_people = self.visitors and self._given(ColumnRole.MODEL)
+        people: Columns = {ColumnRole.VISITORS: self.visitors} if keeps_people else {}
         for size, column in (sizes or {ColumnRole.EXPOSURE: self.visitors}).items():
-            outcome = self._outcome(model_with(size, role), name, {size: column, role: name} | spreads)
+            outcome = self._outcome(model_with(size, role), name, {size: column, role: name, **people} | spreads)
             outcome.per_visitor = column == self.visitors
             yield outcome
 
