@@ -1,8 +1,8 @@
-"""Betaboard's entry point: page setup and navigation."""
+"""Betaboard's entry point: the address and the menu, the gate, and then the screen."""
 
-from pages.parts.navigation import navigation
-from pages.parts.shared import gate
+from pages.shell.navigation import navigation
+from pages.shell.session import load_data
 
 screen = navigation()
-gate()
+load_data()
 screen.run()

@@ -1,15 +1,20 @@
+"""Data: what has been uploaded, saved or connected, and how was it read?"""
+
 import pandas as pd
 import streamlit as st
 
-from core.reading.cells import unique_names
 from core.wording import plural
-from pages.parts.frame import heading
-from pages.parts.navigation import enter
-from pages.parts.state import settings_in_address
-from pages.parts.team import shared_data
-from pages.parts.text import inert
-from pages.parts.upload_card import problem_table, upload_card
-from pages.parts.uploads import add, refused, uploaded, uploader, uploads
+from core.workspace.uploads import Uploads
+from pages.shell import address, session
+from pages.shell.markdown import escape_markdown
+from pages.shell.navigation import enter
+from pages.widgets.data.account import account
+from pages.widgets.data.problems import problem_table
+from pages.widgets.data.saved import saved_data
+from pages.widgets.data.sources import data_files, live_sources
+from pages.widgets.data.upload_card import upload_card
+from pages.widgets.data.uploader import paste_cells, uploader
+from pages.widgets.heading import heading
 
 EXAMPLE = pd.DataFrame(
     [
@@ -20,73 +25,91 @@ EXAMPLE = pd.DataFrame(
     ],
     columns=["experiment", "variant", "visitors", "conversions"],
 )
+MOST_REASONS, MOST_NOTES = 3, 5
 
 
-@st.dialog("Paste cells", width="medium")
-def paste() -> None:
-    with st.form("paste", border=False):
-        cells = st.text_area("Copy the cells from a spreadsheet, with their headings, and paste them here", height=220)
-        name = st.text_input("Name", "Pasted cells", max_chars=80).strip() or "Pasted cells"
-        if st.form_submit_button("Read the cells", type="primary"):
-            add([(unique_names([*(upload.name for upload in uploads()), name])[-1], cells.encode())])
-            st.rerun()
+def headline(uploads: Uploads) -> None:
+    ready = uploads.counts().table["experiment"].nunique()
+    waiting = sum(bool(upload.reading.questions) for upload in uploads)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if ready:
+            st.subheader(f"{plural(ready, 'experiment')} ready.", anchor=False, width="content")
+            if st.button("Open the Portfolio", type="primary", icon=":material/arrow_forward:", icon_position="right"):
+                address.open_screen("portfolio")
+        elif waiting:
+            st.subheader(f"{plural(waiting, 'file')} waiting for your answer.", anchor=False)
+        else:
+            st.subheader("Bring the export you already have.", anchor=False)
+
+
+def refusals(uploads: Uploads) -> None:
+    for upload in uploads.refused:
+        for problem in upload.counts.problems.head(MOST_REASONS).itertuples():
+            why = escape_markdown(f"{problem.problem} {problem.fix}")
+            st.error(f"**{escape_markdown(problem.file)} was not read.** {why}", icon=":material/error:")
+
+
+def overlaps(uploads: Uploads) -> None:
+    """What one upload did to another."""
+    on_cards = {note for upload in uploads for note in upload.counts.notes}
+    notes = [note for note in dict.fromkeys(uploads.counts().notes) if note not in on_cards]
+    for note in notes[:MOST_NOTES]:
+        st.info(escape_markdown(note), icon=":material/update:")
+
+
+def problems(uploads: Uploads) -> None:
+    found = uploads.counts().problems
+    found = found[found["question"].isna()]  # each card asks its own questions
+    if found.empty:
+        return
+    lost = found.loc[found["left_out"], "experiment"].nunique()
+    cost = f"{plural(lost, 'experiment')} left out." if lost else "No experiment was left out."
+    st.subheader(plural(len(found), "problem"), anchor=False)
+    st.markdown(f"{cost} To fix a problem, change the file and upload it again.")
+    problem_table(found)
+
+
+def what_to_bring() -> None:
+    table, tools = st.columns(2, gap="large")
+    with table:
+        st.markdown("**The simplest file** has a row for each variant. The headings can be your own.")
+        st.dataframe(EXAMPLE, hide_index=True, alt="An example of a file with two experiments")
+    tools.markdown(
+        "**These are read as they are, too**\n"
+        "- Exports of Google Ads, GA4, Meta Ads, Optimizely, GrowthBook, Statsig, PostHog, "
+        "Amplitude and Mailchimp\n"
+        "- One row a person, or one row a day\n"
+        "- Variants side by side, or a file or sheet for each\n"
+        "- Revenue and other outcomes beside conversions\n"
+        "- Pivot tables, with their titles and totals"
+    )
 
 
 enter()
+visit = session.visit()
 with heading("Data"):
     if st.button("Paste cells", icon=":material/content_paste:"):
-        paste()
+        paste_cells()
     template = EXAMPLE.to_csv(index=False)
     st.download_button("Template", template, "template.csv", "text/csv", on_click="ignore", icon=":material/download:")
 
-ready = uploaded().table["experiment"].nunique()
-with st.container(horizontal=True, vertical_alignment="center"):
-    if ready:
-        st.subheader(f"{plural(ready, 'experiment')} ready.", anchor=False, width="content")
-        if st.button("Open the Portfolio", type="primary", icon=":material/arrow_forward:", icon_position="right"):
-            st.switch_page("pages/portfolio.py", query_params=settings_in_address())
-    elif waiting := sum(bool(upload.reading.questions) for upload in uploads()):
-        st.subheader(f"{plural(waiting, 'file')} waiting for your answer.", anchor=False)
+# Each part has a slot of its own, so that one coming or going does not move the others.
+headline(visit.uploads)
+with st.container():
+    uploader()
+    refusals(visit.uploads)
+with st.container():
+    overlaps(visit.uploads)
+with st.container():
+    for position, upload in enumerate(reversed(list(visit.uploads))):
+        upload_card(visit, upload, newest=position == 0)
+with st.container():
+    if visit.uploads:
+        problems(visit.uploads)
     else:
-        st.subheader("Bring the export you already have.", anchor=False)
-with st.container():
-    uploader(stay=True)
-    for upload in refused():
-        for problem in upload.counts.problems.head(3).itertuples():
-            sentence = f"**{inert(problem.file)} was not read.** {inert(problem.problem)} {inert(problem.fix)}"
-            st.error(sentence, icon=":material/error:")
+        what_to_bring()
 
-with st.container():
-    own = {note for upload in uploads() for note in upload.counts.notes}
-    for note in [note for note in dict.fromkeys(uploaded().notes) if note not in own][:5]:  # what one did to another
-        st.info(inert(note), icon=":material/update:")
-
-with st.container():
-    for position, upload in enumerate(reversed(uploads())):
-        upload_card(upload, newest=position == 0)
-
-problems = uploaded().problems
-problems = problems[problems["question"].isna()]  # each card asks its own questions
-with st.container():
-    if len(problems):
-        lost = problems.loc[problems["left_out"], "experiment"].nunique()
-        st.subheader(plural(len(problems), "problem"), anchor=False)
-        cost = f"{plural(lost, 'experiment')} left out." if lost else "No experiment was left out."
-        st.markdown(f"{cost} To fix a problem, change the file and upload it again.")
-        problem_table(problems)
-    elif not uploads():
-        table, tools = st.columns(2, gap="large")
-        with table:
-            st.markdown("**The simplest file** has a row for each variant. The headings can be your own.")
-            st.dataframe(EXAMPLE, hide_index=True, alt="An example of a file with two experiments")
-        tools.markdown(
-            "**These are read as they are, too**\n"
-            "- Exports of Google Ads, GA4, Meta Ads, Optimizely, GrowthBook, Statsig, PostHog, "
-            "Amplitude and Mailchimp\n"
-            "- One row a person, or one row a day\n"
-            "- Variants side by side, or a file or sheet for each\n"
-            "- Revenue and other outcomes beside conversions\n"
-            "- Pivot tables, with their titles and totals"
-        )
-
-shared_data()
+saved_data(visit)
+live_sources(visit)
+data_files(visit)
+account(visit.who)

@@ -2,24 +2,29 @@
 
 import streamlit as st
 
-from pages.parts import insight_views as views
-from pages.parts.frame import heading, lazy_tabs, settings_button
-from pages.parts.navigation import enter
-from pages.parts.prior_view import prior_view
-from pages.parts.state import board
+from pages.shell import session
+from pages.shell.navigation import enter
+from pages.widgets import controls
+from pages.widgets.heading import heading
+from pages.widgets.insights.comparison import comparison
+from pages.widgets.insights.decisions import decisions
+from pages.widgets.insights.priors import priors
+from pages.widgets.insights.programme import programme_overview
+from pages.widgets.insights.waiting import cost_of_waiting
+from pages.widgets.settings_form import settings_button
 
 enter()
-data = board()
-with heading("Insights", data):
+board = session.board()
+with heading("Insights", board):
     settings_button()
 with st.container():
-    lazy_tabs(
+    controls.tabs(
         "insight",
         {
-            "Programme": lambda: views.overview(data),
-            "Cost of waiting": lambda: views.waiting(data),
-            "Compare": lambda: views.comparison(data),
-            "Decisions": lambda: views.history(data),
-            "Priors": lambda: prior_view(data),
+            "Programme": lambda: programme_overview(board),
+            "Cost of waiting": lambda: cost_of_waiting(board),
+            "Compare": lambda: comparison(board),
+            "Decisions": lambda: decisions(session.visit(), board),
+            "Priors": lambda: priors(board),
         },
     )

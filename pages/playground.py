@@ -2,21 +2,25 @@
 
 import streamlit as st
 
-from pages.parts import lessons
-from pages.parts.frame import heading, lazy_tabs, settings_button
-from pages.parts.navigation import enter
-from pages.parts.quick_test import quick_test
+from pages.shell.navigation import enter
+from pages.widgets import controls
+from pages.widgets.heading import heading
+from pages.widgets.playground.live_test import live_test
+from pages.widgets.playground.prior_to_posterior import prior_to_posterior
+from pages.widgets.playground.quick_test import quick_test
+from pages.widgets.playground.waiting_times import waiting_times
+from pages.widgets.settings_form import settings_button
 
 enter()
 with heading("Playground"):
     settings_button()
 with st.container():
-    lazy_tabs(
+    controls.tabs(
         "play",
         {
             "Quick test": quick_test,
-            "Live test": lessons.live_test,
-            "Prior to posterior": lessons.prior_to_posterior,
-            "Waiting times": lessons.waiting_times,
+            "Live test": live_test,
+            "Prior to posterior": prior_to_posterior,
+            "Waiting times": waiting_times,
         },
     )

@@ -1,103 +1,128 @@
 """Portfolio: what needs me today?"""
 
+import math
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from core import wording
+from core.domain.verdict import Verdict
 from core.present import tables
 from core.present.charts import portfolio as charts
 from core.present.labels import LABELS, VERDICTS
-from pages.parts import news
-from pages.parts.address import publish, recall, went_back_from
-from pages.parts.frame import LOOKS, experiment_table, heading, open_experiment, settings_button, show
-from pages.parts.navigation import enter
-from pages.parts.share import share_button
-from pages.parts.state import board
-from pages.parts.uploads import uploader
+from core.workspace import portfolio
+from core.workspace.board import Board
+from pages.shell import address, session
+from pages.shell.navigation import enter
+from pages.widgets import controls, news
+from pages.widgets.charts import show_chart
+from pages.widgets.data.uploader import upload_button
+from pages.widgets.heading import heading
+from pages.widgets.settings_form import settings_button
+from pages.widgets.share import share_button
+from pages.widgets.tables import experiment_table
+from pages.widgets.verdicts import LOOKS
 
-PAGE = 100
-UNFILTERED = {"verdict": None, "search": "", "owner": None, "sort": next(iter(tables.ORDERS))}
+ROWS_A_PAGE = 100
+
+
+def verdict_filter(board: Board) -> str | None:
+    """A verdict that no experiment has is offered only while it is the one chosen."""
+    names: dict[str, str] = {code: f":{LOOKS[code].colour}[{LOOKS[code].icon}] {LABELS[code]}" for code in VERDICTS}
+    labels = {
+        code: f"{names.get(code, ':material/gavel: Decided')} **{count:,}**"
+        for code, count in portfolio.tally(board).items()
+        if count or code == address.text("verdict")
+    }
+    look: dict[str, Any] = {"size": "large", "wrap": True, "label_visibility": "collapsed"}
+    return controls.pills("Verdict", "verdict", labels, clears=["page"], **look)
+
+
+def other_filters(board: Board) -> dict[str, Any]:
+    common: dict[str, Any] = {"clears": ["page"], "label_visibility": "collapsed"}
+    with st.container(horizontal=True):
+        chosen = {"search": controls.search("Search", "search", clears=["page"], placeholder="Search experiments")}
+        if board.owners:
+            owners = {"": "Any owner"} | controls.as_labels(board.owners)
+            chosen["owner"] = controls.select("Owner", "owner", owners, "", width=170, **common)
+        orders = controls.as_labels(list(tables.ORDERS))
+        chosen["order"] = controls.select(
+            "Sort", "sort", orders, portfolio.USUAL_ORDER, width=190, icon=":material/sort:", **common
+        )
+    return chosen
+
+
+def clear_filters() -> None:
+    address.change(verdict=None, search=None, owner=None, sort=None, page=None)
+
+
+def sort_by(heading: str) -> None:
+    if order := tables.ORDER_OF.get(heading):
+        address.change(sort=order, page=None)
+
+
+def one_page(rows: pd.DataFrame) -> pd.DataFrame:
+    if len(rows) <= ROWS_A_PAGE:
+        return rows
+    with st.container(horizontal=True, vertical_alignment="center"):
+        start = ROWS_A_PAGE * (controls.pagination("page", math.ceil(len(rows) / ROWS_A_PAGE)) - 1)
+        page = rows.iloc[start : start + ROWS_A_PAGE]
+        st.caption(f"{start + 1:,} to {start + len(page):,} of {len(rows):,}")
+    return page
+
+
+def lifts_chart(page: pd.DataFrame, listed: int) -> None:
+    figure, plotted = charts.lifts(page), charts.plotted(page)
+    if not figure:
+        return
+    sentences = [f"The first {len(plotted)} above."] if len(plotted) < listed else []
+    sentences.append("A bar that crosses zero could still go either way.")
+    if plotted["realistic_lift"].notna().any():
+        sentences.append("A diamond is the lift to expect.")
+    with st.card("Lift of each experiment's best variant"):
+        st.caption(" ".join([*sentences, "Click a mark to open it."]))
+        picked = show_chart(figure, key="lifts", on_select="rerun", selection_mode="picked")["selection"]["picked"]
+    if picked:
+        address.open_experiment(plotted["experiment"].iloc[picked[0]["row"]])
+
 
 enter()
-data = board()
-actions = heading("Portfolio", data)
-decided = data.experiments["experiment"].isin(data.decisions()["experiment"])
-queue = data.experiments[~decided]
-st.subheader(tables.headline(queue), anchor=False)
+visit, board = session.visit(), session.board()
+actions = heading("Portfolio", board)
+st.subheader(tables.headline(board.undecided), anchor=False)
 with st.container():
-    news.left_out(data)
-    news.what_changed(data)
+    news.left_out(visit, board)
+    news.what_changed(visit)
 
-labels = {
-    code: f":{LOOKS[code][0]}[:material/{LOOKS[code][1]}:] {LABELS[code]} **{count:,}**"
-    for code, count in queue["verdict"].value_counts().reindex(list(VERDICTS)).dropna().astype(int).items()
-}
-if decided.any():
-    labels["decided"] = f":material/gavel: Decided **{decided.sum():,}**"
-owners = sorted(data.experiments["owner"].dropna().unique())
-for name, options in {"verdict": labels, "search": None, "owner": owners, "sort": tables.ORDERS}.items():
-    recall(name, options)
-    if went_back_from(name):
-        st.session_state[name] = UNFILTERED[name]
-kept: dict[str, Any] = {"label_visibility": "collapsed", "persist_state": "session"}
-verdict = st.pills("Verdict", labels, format_func=labels.__getitem__, key="verdict", size="large", wrap=True, **kept)
-with st.container(horizontal=True):
-    search = st.text_input("Search", key="search", type="search", live=True, placeholder="Search experiments", **kept)
-    owner = (
-        st.selectbox("Owner", owners, None, key="owner", placeholder="Any owner", width=170, **kept) if owners else None
-    )
-    order = st.selectbox("Sort", tables.ORDERS, key="sort", width=190, icon=":material/sort:", **kept)
-publish(verdict=verdict, search=search, owner=owner, sort=order if order != UNFILTERED["sort"] else None)
-
-shown = data.found(search)
-shown = shown[decided[shown.index] == (verdict == "decided")]
-if verdict in VERDICTS:
-    shown = shown[shown["verdict"] == verdict]
-if owner:
-    shown = shown[shown["owner"] == owner]
-shown = tables.ORDERS[order](shown)
-
+verdict = verdict_filter(board)
+filters = other_filters(board)
+shown = portfolio.select(board, verdict=verdict, **filters)
 with actions:
-    closing = f"upload {st.session_state.get('batches')}"  # a new key closes it after each upload
-    with st.popover("Upload", icon=":material/upload:", type="primary" if data.is_sample else "secondary", key=closing):
-        uploader()
+    upload_button(primary=board.is_sample)
     if len(shown):
-        share_button(lambda: data.results.only(*shown["experiment"]), wording.plural(len(shown), "experiment"))
+        share_button(lambda: board.results.only(*shown["experiment"]), wording.plural(len(shown), "experiment"))
     settings_button()
 
 if shown.empty:
-    st.info("No experiment matches these filters." if len(queue) or verdict else "Every experiment has been decided.")
-    st.button("Clear the filters", on_click=st.session_state.update, args=[UNFILTERED])
+    all_decided = board.undecided.empty and not verdict
+    st.info("Every experiment has been decided." if all_decided else "No experiment matches these filters.")
+    st.button("Clear the filters", on_click=clear_filters)
     st.stop()
 with st.container():
-    meaning = VERDICTS[verdict][1] if verdict in VERDICTS else ""
+    meaning = VERDICTS[Verdict(verdict)].meaning if verdict in VERDICTS else ""
     st.caption(f"{meaning} Lift is that of the best variant other than control. Click a row to see why.")
-    if verdict == "check_data":
-        news.splits_to_confirm(data, shown)
+    if verdict == Verdict.CHECK_DATA:
+        news.splits_to_confirm(board, shown)
 
-listing, start = st.container(), 0
-if len(shown) > PAGE:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        start = PAGE * (st.pagination(-(-len(shown) // PAGE), key=f"page {verdict} {search} {owner} {order}") - 1)
-        st.caption(f"{start + 1:,} to {min(start + PAGE, len(shown)):,} of {len(shown):,}")
-page = shown.iloc[start : start + PAGE]
+listing = st.container()
+page = one_page(shown)
 with listing:
     experiment_table(
         tables.portfolio(page),
-        page["experiment"],
-        "portfolio",
+        f"portfolio by {filters['order']}",  # a new key lets go of the heading that was clicked
         "Experiments, with each one's verdict and lift",
+        on_sort=sort_by,
         height="content" if len(page) <= 12 else 460,
-        sort=lambda column: st.session_state.update(sort=tables.ORDER_OF.get(column, order)),
     )
-
-if figure := charts.lifts(page):
-    plotted = charts.plotted(page)
-    first = f"The first {len(plotted)} above. " if len(plotted) < len(shown) else ""
-    diamonds = " A diamond is the lift to expect." if plotted["realistic_lift"].notna().any() else ""
-    with st.card("Lift of each experiment's best variant"):
-        st.caption(f"{first}A bar that crosses zero could still go either way.{diamonds} Click a mark to open it.")
-        picked = show(figure, key="lifts", on_select="rerun", selection_mode="picked")["selection"]["picked"]
-    if picked:
-        open_experiment(plotted["experiment"].iloc[picked[0]["row"]])
+lifts_chart(page, len(shown))

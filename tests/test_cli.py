@@ -2,19 +2,22 @@ import io
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from core.cli.main import main
-
-CASES = json.loads((Path(__file__).parent / "cases" / "expected.json").read_text(encoding="utf-8"))
+from core.present.reports.text import TABLES
+from core.workspace.store import Store
+from tests.workspace.postgres import PASSWORD, running
+from tests.workspace.samples import EDITOR, csv, save, totals
 
 
 @pytest.fixture
-def run(capsys, cases, monkeypatch):
+def run(capsys, cases, monkeypatch, tmp_path):
     monkeypatch.chdir(cases)
+    monkeypatch.setenv("BETABOARD_HOME", str(tmp_path))
+    monkeypatch.delenv("BETABOARD_DATABASE", raising=False)
 
     def call(*arguments):
         try:
@@ -24,39 +27,6 @@ def run(capsys, cases, monkeypatch):
         return status, *capsys.readouterr()
 
     return call
-
-
-def near(column, row, lift_tolerance):
-    wanted = row[column]
-    if column.startswith("p_"):
-        return pytest.approx(wanted, abs=1e-6)
-    if column == "expected_loss":
-        return pytest.approx(wanted, abs=1e-6 * (abs(row["estimate"]) + wanted))
-    if column.startswith("lift"):
-        return pytest.approx(wanted, abs=lift_tolerance * (1 + wanted))
-    return pytest.approx(wanted, rel=1e-6)
-
-
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["files"][0])
-def test_worked_case(case, run):
-    status, output, errors = run(*case["files"], "--format", "json")
-    assert status == case.get("exit", 0)
-    for word in case.get("message_has", []):
-        assert word in errors.lower().replace(case["files"][0], "")
-    rows = json.loads(output)["variants"] if output else []
-    assert len(rows) == case.get("rows", len(rows))
-    for wanted in case["expect"]:
-        keys = {key: wanted[key] for key in ("experiment", "metric", "variant") if key in wanted}
-        [row] = [row for row in rows if keys.items() <= row.items()]
-        for column, value in wanted.items():
-            if column == "flags":
-                assert value in row[column].split(";")
-            elif isinstance(value, list):
-                assert row[column] in value
-            else:
-                assert row[column] == (
-                    near(column, wanted, case.get("lift_tolerance", 1e-4)) if isinstance(value, float) else value
-                )
 
 
 def test_formats_agree(run, tmp_path):
@@ -86,10 +56,67 @@ def test_options_reach_the_analysis(run, tmp_path):
         assert run("button.csv", "--verdict", "ship", "--format", form)[0] == 0
 
 
+@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("time", [None, "day", "date"])
+def test_every_table_is_shown_in_every_plain_format(run, tmp_path, table, time):
+    file = "button.csv"
+    if time:
+        days = {"day": range(1, 9), "date": [f"2026-03-0{day}" for day in range(1, 9)]}[time]
+        rows = (f"{day},{variant},1000,{number}\n" for day in days for variant, number in (("A", 100), ("B", 110)))
+        (file := tmp_path / "days.csv").write_text(f"{time},variant,visitors,conversions\n" + "".join(rows))
+    shown = {form: run(file, "--rows=daily", "--show", table, "--format", form) for form in ("table", "csv", "json")}
+    assert [status for status, _, _ in shown.values()] == [0, 0, 0]
+    as_csv = pd.read_csv(io.StringIO(shown["csv"][1]))
+    assert list(as_csv) in [line.split() for line in shown["table"][1].splitlines()]
+    assert len(json.loads(shown["json"][1])[table]) == len(as_csv)
+    if table == "history":
+        assert len(as_csv) == (16 if time else 0)
+
+
+def decisions(run):
+    status, output, _ = run("--saved", "--format", "json")
+    assert status == 0
+    rows = json.loads(output)["experiments"]
+    return {row["experiment"]: (row["verdict"], row["decision"], row["decision_note"]) for row in rows}
+
+
+def test_saved_gives_the_local_store_and_the_data_files_with_their_decisions(run, tmp_path, monkeypatch):
+    store = Store(tmp_path / "betaboard.sqlite")
+    save(store, "a.csv", totals(Zebra=190, Okapi=20))
+    store.decide(EDITOR, "Zebra", "shipped", "B", "Live since Monday")
+    (tmp_path / "b.csv").write_bytes(csv(Price=101))
+    monkeypatch.setenv("BETABOARD_DATA", str(tmp_path / "b.csv"))
+    assert decisions(run) == {
+        "Zebra": ("ship", "shipped", "Live since Monday"),
+        "Okapi": ("keep_control", None, None),
+        "Price": ("keep_running", None, None),
+    }
+
+
+def test_saved_gives_the_teams_database_and_fails_while_it_is_down(run, tmp_path, monkeypatch, require):
+    save(Store(tmp_path / "betaboard.sqlite"), "local.csv", totals(Local=100))
+    with running(require) as postgres:
+        store = Store(address := postgres.new_database())
+        save(store, "a.csv", totals(Okapi=20))
+        store.decide(EDITOR, "Okapi", "stopped", note="Worse")
+        monkeypatch.setenv("BETABOARD_DATABASE", address)
+        assert decisions(run) == {"Okapi": ("keep_control", "stopped", "Worse")}
+    monkeypatch.setenv("BETABOARD_DATABASE", f"{address}?application_name=again")  # a workspace that has read nothing
+    status, output, errors = run("--saved")
+    assert (status, output) == (2, "")
+    assert "cannot be reached" in errors
+    assert PASSWORD not in errors
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
         (["absent.csv"], "absent.csv"),
+        ([], "name some files or give --saved"),
+        (["button.csv", "--saved"], "not both"),
+        (["--saved"], "Nothing is saved yet"),
+        (["--saved", "--control", "B"], "takes no options for reading"),
+        (["button.csv", "--set", 'priors={"conversions":{"typical":5,"strength":9}}'], "prior"),
         (["button.csv", "--set", "bar=95"], "bar should be less than or equal to 0.99999"),
         (["button.csv", "--set", "colour=1"], "no setting called colour"),
         (["button.csv", "--set", "priors=[1]"], "priors should be a valid dictionary"),

@@ -1,10 +1,16 @@
 """Who may view and who may edit."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import ValidationInfo, field_validator
+
+from ..domain.validation import Checked
 from .errors import TeamError
+
+ADDRESS_OR_DOMAIN = re.compile(r"\s*([^@\s,;*]*@)?[a-z0-9-]+(\.[a-z0-9-]+)+\s*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -28,18 +34,25 @@ class Visitor:
 OWNER = Visitor(may_view=True, may_edit=True, listed=True)  # whoever runs the app on their own computer
 
 
-@dataclass(frozen=True)
-class Access:
+class Access(Checked):
     """Addresses and domains. Without a list of viewers, anyone may view."""
 
     editors: tuple[str, ...] = ()
     viewers: tuple[str, ...] | None = None
 
+    @field_validator("editors", "viewers", mode="before")
+    @classmethod
+    def _list_people(cls, entries: object, field: ValidationInfo) -> object:
+        if isinstance(entries, list | tuple) and all(ADDRESS_OR_DOMAIN.fullmatch(str(entry)) for entry in entries):
+            return entries
+        example = '["lead@example.com", "example.com"]'
+        raise ValueError(f"{field.field_name} must list addresses or domains, such as {example}.")
+
     def visitor(self, claims: Mapping[str, Any]) -> Visitor:
         """The rights of the person whom an identity provider's claims describe."""
         email = verified_email(claims)
-        editor = _names(self.editors, email)
-        listed = editor or _names(self.viewers or (), email)
+        editor = _is_listed(self.editors, email)
+        listed = editor or _is_listed(self.viewers or (), email)
         return Visitor(email, may_view=listed or self.viewers is None, may_edit=editor, listed=listed)
 
 
@@ -52,6 +65,6 @@ def verified_email(claims: Mapping[str, Any]) -> str:
     return email.lower() if claims.get("is_logged_in") and verified and plain else ""
 
 
-def _names(entries: tuple[str, ...], email: str) -> bool:
+def _is_listed(entries: tuple[str, ...], email: str) -> bool:
     domain = email.partition("@")[2]
     return bool(email) and any(entry.strip().lower() in (email, domain, f"@{domain}") for entry in entries)

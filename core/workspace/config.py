@@ -1,96 +1,137 @@
 """The deployer's secrets, checked. A mistake is refused, since a misspelt list of viewers would open the app."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Self
 
+from pydantic import ConfigDict, Field, field_validator, model_validator
+
+from ..domain.validation import Checked
 from ..reading import Corrections
 from .access import Access
 from .errors import TeamError
 
-ADDRESS_OR_DOMAIN = re.compile(r"\s*([^@\s,;*]*@)?[a-z0-9-]+(\.[a-z0-9-]+)+\s*", re.IGNORECASE)
+DATABASE_ADDRESS = re.compile(r"(postgres(ql)?(\+psycopg)?|sqlite)://")
+SHORTEST_COOKIE_SECRET = 32
+
+Duration = Annotated[float, Field(strict=True, gt=0, lt=1e6)]
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Checked):
     """A live source: a `csv` address, or a `database` with a `table` or a `query`."""
 
     name: str
-    csv: str = field(default="", repr=False)
-    database: str = field(default="", repr=False)
+    csv: str = Field(default="", repr=False)
+    database: str = Field(default="", repr=False)
     table: str = ""
     query: str = ""
-    corrections: Corrections = field(default_factory=Corrections)
-    refresh_minutes: float = 60
-    timeout_seconds: float = 60
+    corrections: Corrections = Field(default_factory=Corrections)
+    refresh_minutes: Duration = 60
+    timeout_seconds: Duration = 60
+
+    @classmethod
+    def from_section(cls, name: str, section: object) -> Self:
+        """Read [sources.NAME], in which the corrections stand beside the source's own settings."""
+        if not isinstance(section, Mapping):
+            raise ValueError(f"The source {name} must be a section, with its name in square brackets.")
+        own = cls.model_fields.keys() - {"name", "corrections"}
+        settings = {key: value for key, value in section.items() if key in own}
+        others = {key: value for key, value in section.items() if key not in own}
+        try:
+            return cls.of({"name": name, "corrections": Corrections.of(others), **settings})
+        except ValueError as error:
+            raise ValueError(f"In the source {name}: {error}") from None
+
+    @model_validator(mode="after")
+    def _name_one_place(self) -> Self:
+        given = {name for name in ("csv", "database", "table", "query") if getattr(self, name)}
+        if given not in ({"csv"}, {"database", "table"}, {"database", "query"}):
+            raise ValueError("It needs either csv, or database with one of table and query.")
+        if self.csv and not self.csv.startswith(("https://", "http://")):
+            raise ValueError("csv must start with https://.")
+        return self
 
 
-@dataclass(frozen=True)
-class Config:
-    database: str = field(default="", repr=False)
-    access: Access = field(default_factory=Access)
+class TeamDatabase(Checked):
+    url: str = Field(repr=False)
+
+    @field_validator("url")
+    @classmethod
+    def _be_supported(cls, url: str) -> str:
+        if not DATABASE_ADDRESS.match(url):
+            raise ValueError("The database's url must start with postgresql://.")
+        return url
+
+
+class SignIn(Checked):
+    """What Betaboard needs to know of [auth], which is Streamlit's section. A provider of None is the unnamed one."""
+
+    providers: tuple[str | None, ...] = ()
+    cookie_secret: str = Field(default="", repr=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _find_providers(cls, section: object) -> object:
+        if not isinstance(section, Mapping):
+            return section
+        named = [name for name, value in section.items() if isinstance(value, Mapping) and "client_id" in value]
+        providers = [None, *named] if "client_id" in section else named
+        return {"providers": providers, "cookie_secret": section.get("cookie_secret", "")}
+
+    @model_validator(mode="after")
+    def _have_a_strong_secret(self) -> Self:
+        """Whoever guesses it can sign in as anyone."""
+        is_weak = len(self.cookie_secret) < SHORTEST_COOKIE_SECRET or self.cookie_secret.startswith("REPLACE")
+        if self.providers and is_weak:
+            length = SHORTEST_COOKIE_SECRET
+            raise ValueError(f"Under [auth], cookie_secret must be {length} or more random characters of your own.")
+        return self
+
+
+class Config(Checked):
+    """The sections of the secrets that are Betaboard's. Others may stand beside them."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    database: TeamDatabase | None = None
+    access: Access = Field(default_factory=Access)
+    auth: SignIn = Field(default_factory=SignIn)
     sources: tuple[Source, ...] = ()
-    providers: tuple[str | None, ...] = ()  # ways to sign in; None is the unnamed one
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_stray_lists(cls, secrets: Mapping[str, Any]) -> Mapping[str, Any]:
+        elsewhere = {name: value for name, value in secrets.items() if name != "access"}
+        if any(name.lower() in ("viewer", "viewers", "editor", "editors") for name in _names_in(elsewhere)):
+            raise ValueError("The lists of editors and viewers belong directly under [access].")
+        return secrets
+
+    @field_validator("sources", mode="before")
+    @classmethod
+    def _name_sources(cls, sections: object) -> list[Source]:
+        if not isinstance(sections, Mapping):
+            raise ValueError("Each source must be a section, such as [sources.Sheet].")
+        return [Source.from_section(name, section) for name, section in sections.items()]
 
 
 def configure(secrets: Mapping[str, Any], *, local: bool = False) -> Config:
-    """Read the secrets. A local app takes only the sources: it saves without asking, so never to a team's database."""
-    listed = _section(secrets, "sources")
-    sources = tuple(_source(name, listed) for name in listed)
-    if local:
-        return Config(sources=sources)
-    _refuse_stray_lists({name: value for name, value in secrets.items() if name != "access"})
-    lists = _section(secrets, "access", {"editors", "viewers"})
-    url = _section(secrets, "database", {"url"}).get("url", "")
-    if "database" in secrets and not re.match(r"(postgres(ql)?(\+psycopg)?|sqlite)://", str(url)):
-        raise TeamError("Under [database], url must start with postgresql://.")
-    auth = _section(secrets, "auth")
-    named = [name for name, value in auth.items() if isinstance(value, Mapping) and "client_id" in value]
-    providers = (None, *named) if "client_id" in auth else tuple(named)
-    cookie = str(auth.get("cookie_secret", ""))
-    if providers and (len(cookie) < 32 or cookie.startswith("REPLACE")):  # whoever guesses it can sign in as anyone
-        raise TeamError("Under [auth], cookie_secret must be 32 or more random characters of your own.")
-    return Config(url, Access(**{name: _people(name, lists[name]) for name in lists}), sources, providers)
+    """Check the secrets.
 
+    Args:
+        secrets: The parsed secrets file.
+        local: Take only the sources. A local app saves without asking, so never to a team's database.
 
-def _section(parent: Mapping[str, Any], name: str, known: set[str] | None = None) -> Mapping[str, Any]:
-    section = parent.get(name, {})
-    if not isinstance(section, Mapping):
-        raise TeamError(f"{name} must be a section, with its name in square brackets.")
-    if known and (unknown := sorted(set(section) - known)):
-        raise TeamError(f"[{name}] has no setting called {unknown[0]}. It takes {', '.join(sorted(known))}.")
-    return section
-
-
-def _refuse_stray_lists(section: Mapping[str, Any]) -> None:
-    for name, value in section.items():
-        if name.lower() in ("viewer", "viewers", "editor", "editors"):
-            raise TeamError("The lists of editors and viewers belong directly under [access].")
-        if isinstance(value, Mapping):
-            _refuse_stray_lists(value)
-
-
-def _people(name: str, entries: object) -> tuple[str, ...]:
-    if not isinstance(entries, list) or not all(ADDRESS_OR_DOMAIN.fullmatch(str(entry)) for entry in entries):
-        raise TeamError(f'{name} must list addresses or domains, such as ["lead@example.com", "example.com"].')
-    return tuple(map(str, entries))
-
-
-def _source(name: str, sources: Mapping[str, Any]) -> Source:
-    places, times = ("csv", "database", "table", "query"), ("refresh_minutes", "timeout_seconds")
-    options = set(Corrections.model_fields)
-    settings = _section(sources, name, {*places, *times, *options})
-    given: dict[str, Any] = {key: str(settings[key]) for key in places if settings.get(key)}
-    if set(given) not in ({"csv"}, {"database", "table"}, {"database", "query"}):
-        raise TeamError(f"The source {name} needs either csv, or database with one of table and query.")
-    if not given.get("csv", "https://").startswith(("https://", "http://")):
-        raise TeamError(f"In the source {name}, csv must start with https://.")
-    limits = {key: settings[key] for key in times if key in settings}
-    if not all(type(value) in (int, float) and 0 < value < 1e6 for value in limits.values()):
-        raise TeamError(f"In the source {name}, {' and '.join(times)} must be numbers above zero.")
+    Raises:
+        TeamError: There is a mistake. The message says where, and repeats no value.
+    """
     try:
-        corrections = Corrections.of({key: settings[key] for key in options if key in settings})
+        return Config.of({"sources": secrets.get("sources", {})} if local else secrets)
     except ValueError as error:
-        raise TeamError(f"In the source {name}: {error}") from None
-    return Source(name, corrections=corrections, **(given | limits))
+        raise TeamError(str(error)) from None
+
+
+def _names_in(section: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in section.items():
+        yield name
+        if isinstance(value, Mapping):
+            yield from _names_in(value)

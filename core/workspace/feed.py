@@ -17,7 +17,7 @@ PATIENCE = 3  # seconds that visitors wait for a newer value when there is an ol
 
 
 @dataclass(frozen=True)
-class Reading(Generic[T]):
+class Fetched(Generic[T]):
     """The last good value, when it was read, and why the latest try failed if it did."""
 
     value: T | None = None
@@ -34,7 +34,7 @@ class Feed(Generic[T]):
 
     def __init__(self, fetch: Callable[[], T], *, every: float, limit: float) -> None:
         self._fetch, self._every, self._limit = fetch, every, limit
-        self._reading: Reading[T] = Reading()
+        self._latest: Fetched[T] = Fetched()
         self._lock = Lock()
         self._thread: Thread | None = None
         self._started = self._finished = self._asked = -math.inf
@@ -46,27 +46,27 @@ class Feed(Generic[T]):
 
     @property
     def overdue(self) -> bool:
-        return self._reading.age > self._every + GRACE
+        return self._latest.age > self._every + GRACE
 
-    def poll(self) -> Reading[T]:
-        """The reading as it stands, without waiting. Starts the next one if it is due."""
+    def poll(self) -> Fetched[T]:
+        """What was last fetched, without waiting. Starts the next fetch if it is due."""
         with self._lock:
             now = time.monotonic()
             if self.busy and now >= self._started + self._limit:
-                self._finish(replace(self._reading, error=f"It did not answer within {self._limit:g} seconds."))
+                self._finish(replace(self._latest, error=f"It did not answer within {self._limit:g} seconds."))
             pause = min(self._every, GRACE * 2 ** min(self._failures - 1, 20)) if self._failures else self._every
             if not self.busy and now >= self._finished + pause:
                 self._start()
-            return self._reading
+            return self._latest
 
-    def get(self) -> Reading[T]:
-        """The reading, after waiting for the first one, or briefly for one that is overdue. Never waits on a retry."""
-        reading = self.poll()
-        if reading.error or not self.overdue:
-            return reading
-        return self._wait(PATIENCE if reading.at else self._limit)
+    def get(self) -> Fetched[T]:
+        """The same, after waiting for the first fetch, or briefly for one that is overdue. Never waits on a retry."""
+        fetched = self.poll()
+        if fetched.error or not self.overdue:
+            return fetched
+        return self._wait(PATIENCE if fetched.at else self._limit)
 
-    def refresh(self, *, at_most_every: float = 0) -> Reading[T]:
+    def refresh(self, *, at_most_every: float = 0) -> Fetched[T]:
         """Read now and wait. A read that is already under way may have begun too early, so it is dropped."""
         with self._lock:
             if time.monotonic() >= self._asked + at_most_every:
@@ -74,7 +74,7 @@ class Feed(Generic[T]):
                 self._start()
         return self._wait(self._limit)
 
-    def _wait(self, seconds: float) -> Reading[T]:
+    def _wait(self, seconds: float) -> Fetched[T]:
         deadline = self._started + min(seconds, self._limit)
         while (thread := self._thread) and (left := deadline - time.monotonic()) > 0:
             thread.join(left)
@@ -89,17 +89,17 @@ class Feed(Generic[T]):
 
     def _run(self, attempt: int) -> None:
         try:
-            reading = Reading(self._fetch(), datetime.now(UTC))
+            fetched = Fetched(self._fetch(), datetime.now(UTC))
         except TeamError as error:
-            reading = replace(self._reading, error=str(error))
+            fetched = replace(self._latest, error=str(error))
         except Exception as error:
             log.warning("Reading failed with %s", type(error).__name__)  # its words could hold a password
-            reading = replace(self._reading, error="It could not be read.")
+            fetched = replace(self._latest, error="It could not be read.")
         with self._lock:
             if attempt == self._attempt:
-                self._finish(reading)
+                self._finish(fetched)
 
-    def _finish(self, reading: Reading[T]) -> None:
-        self._reading, self._thread, self._finished = reading, None, time.monotonic()
+    def _finish(self, fetched: Fetched[T]) -> None:
+        self._latest, self._thread, self._finished = fetched, None, time.monotonic()
         self._attempt += 1
-        self._failures = self._failures + 1 if reading.error else 0
+        self._failures = self._failures + 1 if fetched.error else 0

@@ -1,9 +1,17 @@
-"""The data files that an app shows to everyone."""
+"""The data files that an app shows to everyone, and the sample that it shows until there are any."""
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+
+from ..domain.counts import Counts
+from ..reading import read
+
+PROJECT = Path(__file__).parents[2]
+DATA = PROJECT / "data"
+SAMPLE = DATA / "sample"
 
 
 class DataFile(NamedTuple):
@@ -12,6 +20,11 @@ class DataFile(NamedTuple):
     path: Path
     size: int
     modified_ns: int
+
+
+@cache
+def sample_counts() -> Counts:
+    return read(SAMPLE)
 
 
 def data_files(paths: Iterable[Path], *, skip: Path | None = None) -> tuple[DataFile, ...]:

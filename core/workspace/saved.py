@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import StrEnum, auto
 from functools import cached_property
 
 import pandas as pd
@@ -19,6 +20,13 @@ DECISION_COLUMNS = {
     "at": "datetime64[us, UTC]",
 }
 Split = tuple[str, str, float]  # experiment, variant, allocation
+
+
+class Decision(StrEnum):
+    """What was done about an experiment. The values are stored."""
+
+    SHIPPED = auto()
+    STOPPED = auto()
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,19 @@ class DataSet:
     @property
     def latest(self) -> Version:
         return self.versions[0]
+
+    @property
+    def newest_file(self) -> Counts:
+        """What the last upload gave, with its notes and problems."""
+        layers = self.content.layers
+        return layers[max(layers)] if layers else Counts()
+
+    @property
+    def builds_on_earlier_files(self) -> bool:
+        return len(self.content.layers) > 1
+
+    def counts(self) -> Counts:
+        return together([self.content])
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,18 @@ from ..domain.counts import PROBLEM_COLUMNS, Counts, conform
 from .access import Visitor
 from .database import Database, decisions, state, versions
 from .errors import TeamError
-from .saved import DECISION_COLUMNS, Content, DataSet, Saved, Split, Version, compacted, laid_over, with_splits
+from .saved import (
+    DECISION_COLUMNS,
+    Content,
+    DataSet,
+    Decision,
+    Saved,
+    Split,
+    Version,
+    compacted,
+    laid_over,
+    with_splits,
+)
 
 Record = dict[str, Any]  # a row of `versions`
 MOST_LAYERS = 4  # each one slows the combining, and a daily export adds one a day
@@ -113,7 +124,7 @@ class Store:
         self, who: Visitor, experiment: str, decision: str | None, variant: str | None = None, note: str = ""
     ) -> None:
         """Record "shipped" or "stopped". None undoes the standing decision."""
-        if decision not in ("shipped", "stopped", None) or (decision == "shipped" and variant is None):
+        if decision not in (*Decision, None) or (decision == Decision.SHIPPED and variant is None):
             raise TeamError("Choose the variant that was shipped, or that the experiment was stopped.")
         with self._writing(who) as writer:
             row = {"experiment": experiment, "decision": decision, "variant": variant, "note": note}

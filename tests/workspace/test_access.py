@@ -65,8 +65,8 @@ def test_the_example_secrets_are_understood_and_print_no_password():
     with pytest.raises(TeamError, match="cookie_secret"):
         configure(EXAMPLE)
     config = configure(EXAMPLE | {"auth": EXAMPLE["auth"] | {"cookie_secret": "x" * 40}})
-    assert config.access == Access(("lead@example.com",), ("example.com",))
-    assert config.providers == (None,)
+    assert config.access == Access(editors=["lead@example.com"], viewers=["example.com"])
+    assert config.auth.providers == (None,)
     assert [source.name for source in config.sources] == ["Marketing sheet", "Checkout tests"]
     assert "PASSWORD" not in repr(config)
 
@@ -75,26 +75,41 @@ def test_a_local_app_never_saves_to_the_teams_database():
     assert not configure(EXAMPLE, local=True).database
 
 
+SHEET = '[sources.a]\ncsv = "https://example.com"\n'
+
+
 @pytest.mark.parametrize(
-    "secrets",
+    ("secrets", "words"),
     [
-        'viewers = ["example.com"]',
-        '[acess]\nviewers = ["example.com"]',
-        '[auth]\nViewers = ["example.com"]',
-        '[access]\nveiwers = ["example.com"]',
-        '[access]\nviewers = "example.com"',
-        '[access]\neditors = [""]',
-        '[access]\neditors = ["*"]',
-        '[access]\neditors = ["a@example.com, b@example.com"]',
-        'database = "postgresql://me:hunter2@db.example.com"',
-        '[database]\nurl = "psql me:hunter2@db.example.com"',
-        '[sources.a]\ncsv = "file:///hunter2"',
-        '[sources.a]\ndatabase = "postgresql://me:hunter2@db.example.com"',
-        '[sources.a]\ncsv = "https://example.com"\ntimeout_seconds = "soon"',
-        '[sources.a]\ncsv = "https://example.com"\nmapping = { arm = "group" }',
+        ('viewers = ["hunter2.example"]', "directly under [access]"),
+        ('[acess]\nviewers = ["hunter2.example"]', "directly under [access]"),
+        ('[auth]\nViewers = ["hunter2.example"]', "directly under [access]"),
+        ('[access]\nveiwers = ["hunter2.example"]', "no setting called access.veiwers"),
+        ('[access]\nviewers = "hunter2.example"', "viewers must list"),
+        ('[access]\neditors = [""]', "editors must list"),
+        ('[access]\neditors = ["*"]', "editors must list"),
+        ('[access]\neditors = ["hunter2@example.com, b@example.com"]', "editors must list"),
+        ('access = "hunter2"', "access"),
+        ('auth = "hunter2"', "auth"),
+        ('[auth.google]\nclient_id = "hunter2"', "cookie_secret"),
+        ('[auth]\nclient_id = "a"\ncookie_secret = "hunter2"', "cookie_secret"),
+        ('database = "postgresql://me:hunter2@db.example.com"', "database"),
+        ('[database]\nuri = "postgresql://me:hunter2@db.example.com"', "database.url is missing"),
+        ('[database]\nurl = "psql me:hunter2@db.example.com"', "must start with postgresql://"),
+        ('sources = "hunter2"', "must be a section"),
+        ('[sources]\na = "hunter2"', "source a must be a section"),
+        ('[sources.a]\ncsv = "file:///hunter2"', "source a: csv must start with https://"),
+        ('[sources.a]\ndatabase = "postgresql://me:hunter2@db.example.com"', "one of table and query"),
+        (SHEET + 'timeout_seconds = "hunter2"', "timeout_seconds should be a valid number"),
+        (SHEET + "refresh_minutes = 0", "refresh_minutes should be greater than 0"),
+        (SHEET + 'password = "hunter2"', "no setting called password"),
+        (SHEET + 'name = "hunter2"', "no setting called name"),
+        (SHEET + 'rows = "hunter2"', "rows should be"),
+        (SHEET + 'mapping = { arm = "hunter2" }', "is not a role"),
     ],
 )
-def test_a_mistake_in_the_secrets_is_refused_without_repeating_them(secrets):
+def test_a_mistake_in_the_secrets_is_refused_without_repeating_them(secrets, words):
     with pytest.raises(TeamError) as refusal:
         configure(tomllib.loads(secrets))
+    assert words in str(refusal.value)
     assert "hunter2" not in str(refusal.value)

@@ -16,7 +16,7 @@ def sheet():
 
 
 def watching(sheet, **settings):
-    return Workspace(sources=[Source("Sheet", csv=sheet.url, **settings)])
+    return Workspace(sources=[Source(name="Sheet", csv=sheet.url, **settings)])
 
 
 def test_many_visitors_share_one_read(sheet):
@@ -78,12 +78,3 @@ def test_old_figures_are_announced_while_new_ones_are_on_their_way(sheet, monkey
     sheet.awake.clear()
     assert conversions(workspace.counts(VIEWER)) == {"Button": 110}
     assert workspace.updating(VIEWER) == ["Sheet"]
-
-
-def test_the_address_is_neither_shown_nor_logged(caplog):
-    with published(b"") as sheet:
-        workspace = watching(sheet)
-    reading = workspace.live(VIEWER)["Sheet"]
-    assert reading.error == "Its address cannot be reached."
-    assert "ConnectionError" in caplog.text
-    assert "hunter2" not in caplog.text

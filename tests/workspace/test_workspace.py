@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -81,7 +80,9 @@ def test_with_no_database_nothing_is_written():
 
 
 def test_until_something_is_saved_no_file_is_made_and_no_driver_is_loaded(tmp_path):
-    script = "import sys, pages.parts.team as team; team.shared(); sys.exit('sqlalchemy' in sys.modules)"
-    environment = os.environ | {"BETABOARD_LOCAL": "1", "BETABOARD_HOME": str(tmp_path)}
-    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], env=environment, check=True)
+    arguments = ["-X", "importtime", "-m", "core", "analyze", "--saved"]
+    environment = os.environ | {"BETABOARD_HOME": str(tmp_path)}
+    done = subprocess.run([sys.executable, *arguments], env=environment, capture_output=True, text=True, check=False)
+    assert "Nothing is saved yet" in done.stderr
+    assert "sqlalchemy" not in done.stderr
     assert not list(tmp_path.iterdir())

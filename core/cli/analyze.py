@@ -1,0 +1,110 @@
+"""`betaboard analyze`: print or save the results of some files, or of all that the dashboard shows."""
+
+import argparse
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from ..analysis.results import Results
+from ..domain.settings import Settings
+from ..pipeline import analyze
+from ..present.labels import VERDICTS
+from ..present.reports import text
+from ..reading import Corrections, examine
+from ..workspace.errors import TeamError
+from . import output
+from .options import add_corrections, add_settings, corrections_from, settings_from
+
+ALL_ANALYSED, SOME_LEFT_OUT, NONE_ANALYSED = 0, 1, 2
+
+
+def run(arguments: list[str]) -> int:
+    parser = _parser()
+    options = parser.parse_intermixed_args(arguments)
+    options.format = options.format or output.format_for(options.output)
+    if mistake := _mistake_in(options):
+        parser.error(mistake)
+    try:
+        results = _results(options)
+        output.report_problems(results.problems)
+        if results.experiments.empty:
+            return NONE_ANALYSED
+        output.write(_chosen(results, options), options.format, options.show, options.output)
+    except (ValueError, OSError, TeamError) as error:
+        output.remark(f"betaboard analyze: {error}")
+        return NONE_ANALYSED
+    return SOME_LEFT_OUT if results.problems["left_out"].any() else ALL_ANALYSED
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "betaboard analyze",
+        description="Give a verdict on every experiment in the files, or in all that the dashboard shows.",
+        epilog="The exit status is 0 if all were analysed, 1 if some were left out, and 2 if none could be.",
+    )
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE")
+    parser.add_argument("--saved", action="store_true", help="the dashboard's data files, saved data and live sources")
+    add = parser.add_argument_group("output").add_argument
+    add("--format", choices=output.FORMATS, help="default: by the ending of --output, else table")
+    add("--output", type=Path, metavar="PATH")
+    add("--show", choices=text.TABLES, help="the table to print, or to add to JSON")
+    add("--experiment", action="append", metavar="NAME", help="only this one (repeatable)")
+    add("--verdict", action="append", choices=list(map(str, VERDICTS)), help="only these (repeatable)")
+    add_corrections(parser)
+    add_settings(parser)
+    return parser
+
+
+def _mistake_in(options: argparse.Namespace) -> str | None:
+    if bool(options.files) == options.saved:
+        return "name some files or give --saved, but not both"
+    if options.format == "xlsx" and not options.output and sys.stdout.isatty():
+        return "a workbook needs --output PATH"
+    would_replace = options.output and options.output.exists()
+    if would_replace and any(file.exists() and file.samefile(options.output) for file in options.files):
+        return "--output would overwrite one of the files being read"
+    return None
+
+
+def _results(options: argparse.Namespace) -> Results:
+    settings, corrections = settings_from(options), corrections_from(options)
+    if not options.saved:
+        results = _of_files(options.files, corrections, settings)
+    elif corrections == Corrections():
+        results = _of_workspace(settings)
+    else:
+        raise ValueError("Saved data has been read already, so --saved takes no options for reading.")
+    metrics = results.variants["metric"].unique()
+    if options.primary and len(metrics) and options.primary not in metrics:
+        raise ValueError(f"There is no metric {options.primary}. The metrics are: {', '.join(metrics[:20])}.")
+    return results
+
+
+def _of_files(files: list[Path], corrections: Corrections, settings: Settings) -> Results:
+    counts = examine(files, corrections).counts
+    if sys.stderr.isatty():
+        for note in counts.notes:
+            output.remark(note)
+    return replace(analyze(counts, settings), source=", ".join(path.name for path in files))
+
+
+def _of_workspace(settings: Settings) -> Results:
+    from ..workspace.deployment import Deployment  # analysing files should not wait for these
+    from ..workspace.visit import Visit
+
+    deployment = Deployment.of_command(os.environ)
+    return Visit(deployment.workspace(), deployment.visitor({}), settings).shared_results()
+
+
+def _chosen(results: Results, options: argparse.Namespace) -> Results:
+    if not (options.experiment or options.verdict):
+        return results
+    rows = results.experiments
+    if options.experiment:
+        if absent := set(options.experiment) - set(rows["experiment"]):
+            raise ValueError(f"There is no experiment {min(absent)}.")
+        rows = rows[rows["experiment"].isin(options.experiment)]
+    if options.verdict:
+        rows = rows[rows["verdict"].isin(options.verdict)]
+    return results.only(*rows["experiment"])

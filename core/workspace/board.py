@@ -1,0 +1,87 @@
+"""Results as screens and commands show them: with the team's decisions, in order of urgency, and searchable."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pandas as pd
+
+from ..analysis.results import Results
+from ..domain.counts import Counts
+from ..domain.settings import Settings
+from ..pipeline import analyze
+from ..present import tables
+from .cache import Cache
+
+SEARCHED = ["experiment", "owner", "description", "metric", "leader", "challenger"]
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    """Results, with what is derived from them worked out once. `is_sample` marks the simulated sample."""
+
+    results: Results
+    is_sample: bool = False
+
+    @cached_property
+    def experiments(self) -> pd.DataFrame:
+        """Those that need a decision come first."""
+        return tables.decisions_first(self.results.experiments)
+
+    @cached_property
+    def undecided(self) -> pd.DataFrame:
+        return self.experiments[self.experiments["decision"].isna()]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return self.experiments["experiment"].tolist()
+
+    @cached_property
+    def owners(self) -> list[str]:
+        return sorted(self.experiments["owner"].dropna().unique())
+
+    def search(self, words: str) -> pd.DataFrame:
+        """The experiments that have every one of the `words`, with one of exactly that name first."""
+        if not words:
+            return self.experiments
+        matches = pd.Series(True, self.experiments.index)
+        for word in words.lower().split():
+            matches &= self._searched_text.str.contains(word, regex=False)
+        return self.experiments[matches].sort_values("experiment", key=lambda names: names != words, kind="stable")
+
+    @cached_property
+    def _searched_text(self) -> pd.Series:
+        first, *others = (self.experiments[name].fillna("") for name in SEARCHED)
+        health = self.experiments["flags"].map(tables.health)
+        return first.str.cat([*others, health], sep="\n").str.lower()
+
+
+class Boards:
+    """The `limit` boards that were asked for last, kept by their content."""
+
+    def __init__(self, limit: int) -> None:
+        self._results: Cache[Results] = Cache(limit)
+        self._boards: Cache[Board] = Cache(limit)
+
+    def get(self, counts: Counts, settings: Settings, decisions: pd.DataFrame, *, is_sample: bool = False) -> Board:
+        """Analyse only if the counts or the settings are new: a decision changes no figure.
+
+        Args:
+            counts: The data.
+            settings: What to analyse it with.
+            decisions: Each decided `experiment`, with its `decision` and `note`.
+            is_sample: The data is the simulated sample, as reports must say.
+        """
+        results = self._results.get((counts.digest, settings), lambda: analyze(counts, settings))
+        decided = tuple(zip(decisions["experiment"], decisions["decision"], decisions["note"], strict=True))
+
+        def make() -> Board:
+            source = "a simulated sample" if is_sample else ""
+            experiments = _with_decisions(results.experiments, decisions)
+            return Board(replace(results, experiments=experiments, source=source), is_sample)
+
+        return self._boards.get((counts.digest, settings, decided, is_sample), make)
+
+
+def _with_decisions(experiments: pd.DataFrame, decisions: pd.DataFrame) -> pd.DataFrame:
+    made = decisions.set_index("experiment").reindex(experiments["experiment"])
+    return experiments.assign(decision=made["decision"].array, decision_note=made["note"].array)

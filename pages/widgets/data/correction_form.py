@@ -1,0 +1,164 @@
+"""The form in which a visitor corrects how a file was read."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import streamlit as st
+
+from core.domain.metric import Goal
+from core.reading import Corrections, lower_is_better
+from core.reading.roles import REPEATABLE
+from core.wording import clipped
+from core.workspace.uploads import Upload
+from pages.shell import session
+from pages.shell.markdown import escape_markdown
+
+ROLES = {
+    "ignore": "Not used",
+    "experiment": "Experiment",
+    "variant": "Variant",
+    "visitors": "Visitors",
+    "conversions": "Conversions",
+    "rate": "Conversion rate",
+    "metric": "Metric name",
+    "date": "Date",
+    "day": "Days since the start",
+    "segment": "Segment",
+    "user": "Person's id",
+    "outcome": "One person's outcome",
+    "total": "Total amount, such as revenue",
+    "mean": "Average per visitor",
+    "sd": "Standard deviation",
+    "variance": "Variance",
+    "stderr": "Standard error",
+    "sum_squares": "Sum of squares",
+    "failures": "Visitors who did not convert",
+    "events": "Events",
+    "exposure": "Exposure, such as hours of use",
+    "total_time": "Total waiting time",
+    "control": "Marks the control",
+    "allocation": "Planned share of traffic",
+    "goal": "Which way is better",
+    "role": "Primary, guardrail or secondary",
+    "status": "Running or ended",
+    "owner": "Owner",
+    "description": "Description",
+}
+# For each correction with fixed choices, its label and theirs.
+CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
+    "rows": ("Each dated row holds", {"daily": "That day's own counts", "cumulative": "The running total so far"}),
+    "ended": ("The experiments", {False: "Are still running", True: "Have ended"}),
+    "dates": ("Dates such as 03/04", {"day-first": "Day first: 3 April", "month-first": "Month first: March 4"}),
+    "decimal": ("Numbers are written as", {".": "1,234.5", ",": "1.234,5"}),
+}
+UNSAID = "As the file suggests"
+MOST_COLUMNS = 48
+MOST_OPTIONS = 500
+FIELD = 256  # pixels, so that fields line up in rows at any width
+
+
+def correction_form(upload: Upload) -> None:
+    with st.form(f"correct {upload.key}", border=False):
+        st.markdown("**What each column holds**")
+        mapping = upload.mapping_with(_roles(upload))
+        facts = _facts(upload) if upload.has_counts or not upload.reading.asks("mapping") else {}
+        with st.container(horizontal=True):
+            again = st.form_submit_button("Read it this way", type="primary")
+            undo = upload.corrections != Corrections() and st.form_submit_button("Undo all corrections")
+    if undo:
+        apply_corrections(upload, Corrections())
+    if again:
+        try:
+            _refuse_repeated_roles(mapping)
+            corrections = upload.corrections.updated({"mapping": mapping, **facts})
+        except ValueError as error:
+            st.error(escape_markdown(error), icon=":material/error:")
+        else:
+            apply_corrections(upload, corrections)
+
+
+def apply_corrections(upload: Upload, corrections: Corrections) -> None:
+    with session.saving(), st.spinner("Reading it again…"):
+        session.visit().correct(upload, corrections)
+    st.rerun()
+
+
+def _refuse_repeated_roles(mapping: Mapping[str, Sequence[str]]) -> None:
+    """`Corrections` would refuse them too, but not in the form's own words."""
+    for role, columns in mapping.items():
+        if len(columns) > 1 and role not in REPEATABLE:
+            raise ValueError(f"Only one column can be “{_role_label(role)}”. Set the other to “{ROLES['ignore']}”.")
+
+
+def _role_label(role: str) -> str:
+    return ROLES.get(role, role.replace("_", " ").capitalize())
+
+
+def _roles(upload: Upload) -> dict[str, str]:
+    columns = list(upload.header)
+    if len(columns) > MOST_COLUMNS:
+        columns = sorted(columns, key=lambda column: upload.role_of(column) == "ignore")[:MOST_COLUMNS]
+        st.caption(f"Only {MOST_COLUMNS} of the file's {len(upload.header):,} columns are shown.")
+    chosen = {}
+    with st.container(horizontal=True):
+        for position, column in enumerate(columns):
+            now = upload.role_of(column)
+            roles = list(dict.fromkeys([*ROLES, now]))
+            examples = list(dict.fromkeys(filter(None, upload.reading.preview[column])))
+            with st.container(width=FIELD, gap="xxsmall"):
+                label, key = escape_markdown(clipped(column, 30)), f"role {position} {upload.key}"
+                chosen[column] = st.selectbox(label, roles, roles.index(now), _role_label, key)
+                st.caption(escape_markdown(clipped(" · ".join(examples[:3]), 32)) or "Empty")
+    return chosen
+
+
+def _facts(upload: Upload) -> dict[str, Any]:
+    roles = upload.reading.roles
+    has_dated_counts = ("date" in roles or "day" in roles) and "outcome" not in roles
+    is_relevant = {"rows": has_dated_counts, "ended": True, "dates": "date" in roles, "decimal": True}
+    st.markdown("**About the experiments**")
+    with st.container(horizontal=True):
+        facts = {"control": _control(upload), "goal": _goal(upload), "split": _split(upload)}
+        return facts | {name: _choice(upload, name) for name in CHOICES if is_relevant[name]}
+
+
+def _control(upload: Upload) -> str | None:
+    now = upload.corrections.control
+    variants = upload.counts.table["variant"].unique()[:MOST_OPTIONS].tolist()
+    if now:
+        variants = list(dict.fromkeys([now, *variants]))
+    key = f"control {upload.key}"
+    return st.selectbox("Control", variants, 0 if now else None, key=key, placeholder=UNSAID, width=FIELD)
+
+
+def _goal(upload: Upload) -> Any:
+    """Only the metrics whose direction was changed are stated."""
+    table, now = upload.counts.table, upload.corrections.goal
+    metrics = table["metric"].unique()[:MOST_OPTIONS].tolist()
+    before = [name for name in table.loc[lower_is_better(table), "metric"].unique() if name in metrics]
+    key = f"lower {upload.key}"
+    lower = st.multiselect("Lower is better for", metrics, before, key=key, placeholder="No metric", width=FIELD)
+    changed = {name: Goal.LOWER if name in lower else Goal.HIGHER for name in sorted({*lower} ^ {*before})}
+    if not changed:
+        return now
+    return now | changed if isinstance(now, dict) else changed
+
+
+def _split(upload: Upload) -> str | None:
+    split = st.text_input(
+        "Planned split",
+        upload.corrections.split or "",
+        max_chars=60,
+        key=f"split {upload.key}",
+        help="Shares such as 90/10, the control's first. Write any if traffic was never meant to follow a plan.",
+        placeholder="For example 90/10",
+        width=FIELD,
+    )
+    return split.strip().lower() or None
+
+
+def _choice(upload: Upload, name: str) -> Any:
+    label, options = CHOICES[name]
+    labels = {None: UNSAID} | options
+    now = list(labels).index(getattr(upload.corrections, name))
+    return st.selectbox(label, labels, now, labels.__getitem__, f"{name} {upload.key}", width=FIELD)

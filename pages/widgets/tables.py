@@ -1,0 +1,117 @@
+"""The way a table is shown."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from core import wording
+from core.models import MODELS
+from core.present.charts.figure import VERDICT_COLOURS
+from core.present.labels import LABELS, TERMS
+from pages.shell import address
+
+# What a column's heading means.
+TIPS = {
+    "Leader": TERMS["leader"],
+    "Chance best": TERMS["p_best"],
+    "Beats control": TERMS["p_beat_control"],
+    "Lift": TERMS["lift"],
+    "Likely range": "Where the true lift very likely lies.",
+    "True value": "Where the true value very likely lies.",
+    "Observed": "What was counted, with no statistics applied.",
+    "Expect": TERMS["realistic_lift"],
+    "Risk": TERMS["risk"],
+    "Health and notes": TERMS["health"] + " For a running test, also the days that it is likely to need.",
+}
+FIGURES = {
+    "Chance best",
+    "Beats control",
+    "Lift",
+    "Expect",
+    "Tests",
+    "Winners",
+    "Win rate",
+    "Measured",
+    "Lost a day",
+    "Per 1,000",
+    "Risk",
+    "Observed",
+    "Conversions",
+    "Events",
+    *(model.size_title for model in MODELS.values()),
+}
+NAMES = {"Variant", "Metric", "Owner", "Decision"}
+WIDTHS = {"Health and notes": 235, "Leader": 130}
+MOST_WITHOUT_SCROLLING = 15
+
+
+def show_table(table: pd.DataFrame, alt: str, columns: dict[str, Any] | None = None, **options: Any) -> Any:
+    """Show a table of text.
+
+    Args:
+        table: Its headings are shown as they are.
+        alt: What it holds, for a screen reader.
+        columns: The configuration of columns that are not plain text.
+        options: These go to Streamlit.
+    """
+    config = {name: _text_column(table[name]) for name in table}
+    if "Verdict" in table:
+        labels = [LABELS[code] for code in VERDICT_COLOURS]
+        shades = [f"{colour}55" for colour in VERDICT_COLOURS.values()]
+        config["Verdict"] = st.column_config.MultiselectColumn(options=labels, color=shades, width=120)
+        table = table.assign(Verdict=[[label] for label in table["Verdict"]])
+    options.setdefault("height", "content" if len(table) <= MOST_WITHOUT_SCROLLING else 560)
+    config |= columns or {}
+    return st.dataframe(table, hide_index=True, column_config=config, placeholder="", alt=alt, **options)
+
+
+def experiment_table(
+    table: pd.DataFrame,
+    key: str,
+    alt: str,
+    on_sort: Callable[[str], object] | None = None,
+    **options: Any,
+) -> None:
+    """A table whose rows open the experiments that its first column, Experiment, names.
+
+    By keyboard, the first column is for moving up and down, and the right arrow opens. Selectable columns turn off
+    the grid's own sorting, which would order one page of text by its spelling. A clicked heading goes to `on_sort`.
+    """
+    names, click_key = table["Experiment"], f"{key} click"
+    link = st.column_config.ButtonColumn(type="tertiary", alignment="left", key=click_key, width=215, pinned=True)
+
+    def sort() -> None:
+        if on_sort:
+            for heading in st.session_state[key]["selection"]["columns"]:
+                on_sort(heading)
+
+    selection = show_table(
+        table.assign(Experiment=names.map(_button_label)),
+        alt,
+        {"Experiment": link},
+        key=key,
+        on_select=sort,
+        selection_mode=["single-cell", "single-column"],
+        **options,
+    )["selection"]
+    rows = [row for row, column in selection["cells"] if column != "Experiment"]
+    if click := st.session_state.get(click_key):
+        rows.append(click["row"])
+    if rows and rows[0] < len(names):
+        address.open_experiment(names.iloc[rows[0]])
+
+
+def _text_column(column: pd.Series) -> Any:
+    width = WIDTHS.get(column.name)
+    if column.name in NAMES and column.str.len().max() > 30:  # a long name must not push the figures out of sight
+        width = 200
+    return st.column_config.TextColumn(
+        help=TIPS.get(column.name), alignment="right" if column.name in FIGURES else None, width=width
+    )
+
+
+def _button_label(name: str) -> str:
+    """A leading joiner keeps a name from being read as an icon, and trailing spaces stretch it across its cell."""
+    return f"\N{WORD JOINER}{wording.clipped(name, 30)}".ljust(28, "\N{FIGURE SPACE}")
