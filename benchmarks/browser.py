@@ -14,7 +14,8 @@ from playwright.async_api import async_playwright
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.simulated import daily, totals
-from tests.browser.server import CHROMIUM, serving, settle
+from tests.browser.server import CHROMIUM, serving
+from tests.browser.settling import settle, watch
 
 WINDOW = {"viewport": {"width": 1400, "height": 1000}}
 VISITORS = 20
@@ -37,7 +38,7 @@ def timed(page: Page, act: Callable[[], object], done: str) -> float:
 
 
 def clicks(browser: Browser, url: str) -> dict[str, float]:
-    page = browser.new_page(**WINDOW)
+    page = watch(browser.new_page(**WINDOW))
     page.goto(url)
     page.wait_for_function(drawn("for each experiment"), timeout=120_000)
     times: dict[str, list[float]] = {"filter": [], "open": [], "next experiment": [], "over time": []}
@@ -57,7 +58,7 @@ def clicks(browser: Browser, url: str) -> dict[str, float]:
             timed(page, lambda grid=grid: page.mouse.click(grid["x"] + 402, grid["y"] + 51), drawn("Curves of"))
         )
         before = page.locator('[aria-label*="Curves of"]').first.get_attribute("aria-label")
-        page.locator(".st-key-experiment input").click()
+        page.get_by_role("combobox", name="Experiment").click()
         option = page.locator("[role=option][aria-selected=false]").nth(2)
         option.wait_for()
         changed = f"() => ({drawn('Curves of')})() && !({drawn(before)})()"
@@ -75,7 +76,7 @@ def clicks(browser: Browser, url: str) -> dict[str, float]:
 
 
 def upload(browser: Browser, path: Path) -> None:
-    page, start = browser.new_page(**WINDOW), time.perf_counter()
+    page, start = watch(browser.new_page(**WINDOW)), time.perf_counter()
     with serving() as server:
         page.goto(server.url)
         page.wait_for_function(drawn("for each experiment"), timeout=120_000)

@@ -1,7 +1,8 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.server import CHROMIUM, serving, settle
+from tests.browser.server import CHROMIUM, serving
+from tests.browser.settling import settle, watch
 
 expect.set_options(timeout=30_000)
 
@@ -32,7 +33,7 @@ def visit(browser):
     def open_page(url, **options):
         page = browser.new_context(**{"viewport": {"width": 1400, "height": 1400}} | options).new_page()
         page.route(lambda address: address.startswith("http") and not address.startswith("http://127.0.0.1:"), refuse)
-        pages.append(page)
+        pages.append(watch(page))
         page.goto(url)
         settle(page)
         return page

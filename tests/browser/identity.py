@@ -7,7 +7,8 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
-from tests.browser.server import free_port, serving, settle, wait_for_port
+from tests.browser.actions import go
+from tests.browser.server import free_port, serving, wait_for_port
 
 
 @contextmanager
@@ -44,6 +45,4 @@ def sign_in(page, account):
     page.get_by_role("button", name="Sign in").click()
     page.get_by_role("button", name=account, exact=True).first.click()
     page.get_by_test_id("stApp").wait_for()
-    page.goto(address)
-    settle(page)
-    return page
+    return go(page, address)

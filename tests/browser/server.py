@@ -44,12 +44,3 @@ def serving(*options, port=None, **environment):
     finally:
         process.kill()
         process.wait()
-
-
-def settle(page):
-    """Wait until the script has finished and nothing on the page is stale or loading."""
-    page.wait_for_timeout(250)
-    page.wait_for_function(
-        """() => document.querySelector('[data-test-script-state="notRunning"] [data-testid="stElementContainer"]')
-            && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')"""
-    )

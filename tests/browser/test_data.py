@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from core.reading import read
-from tests.browser.server import settle
+from tests.browser.actions import choose, click, click_text, menu, sees, upload
 
 UNKNOWN = b"who,foo,bar\nold,1200,60\nnew,1250,75\n"
 
@@ -14,28 +14,6 @@ UNKNOWN = b"who,foo,bar\nold,1200,60\nnew,1250,75\n"
 @pytest.fixture
 def page(visit, app):
     return visit(f"{app}/data")
-
-
-def upload(page, *files):
-    named = [(file.name, file.read_bytes()) if isinstance(file, Path) else file for file in files]
-    widget = page.locator("input[type=file]").element_handle()
-    widget.set_input_files([{"name": name, "mimeType": "text/csv", "buffer": data} for name, data in named])
-    page.wait_for_function("widget => !widget.isConnected", arg=widget)
-    settle(page)
-
-
-def click(page, name):
-    page.get_by_role("button", name=name).first.click()
-    settle(page)
-
-
-def choose(page, label, option):
-    page.get_by_role("combobox", name=label).first.click()
-    page.get_by_role("option", name=option, exact=True).click()
-
-
-def shows(page, text):
-    expect(page.get_by_text(text).first).to_be_visible()
 
 
 def cleaned(page):
@@ -46,36 +24,36 @@ def cleaned(page):
 
 def test_an_upload_is_explained_opened_kept_private_and_removed(page, visit, app, cases):
     upload(page, cases / "google_ads.csv")
-    shows(page, "Google Ads report.")
-    shows(page, "1 total row ignored.")
+    sees(page, "Google Ads report.")
+    sees(page, "1 total row ignored.")
     assert cleaned(page).equals(read(cases / "google_ads.csv").table)
     expect(visit(f"{app}/data").get_by_text("google_ads.csv")).to_have_count(0)
 
     click(page, "Open the Portfolio")
     expect(page.get_by_role("heading", name="Portfolio")).to_be_visible()
     expect(page.get_by_text("Simulated sample")).to_have_count(0)
-    page.get_by_role("link", name="Data").first.click()
-    shows(page, "1 experiment ready.")
+    menu(page, "Data")
+    sees(page, "1 experiment ready.")
     click(page, "Remove")
-    shows(page, "Bring the export you already have.")
+    sees(page, "Bring the export you already have.")
 
 
 def test_unknown_columns_open_the_form_and_the_answer_is_reused(page):
     upload(page, ("first.csv", UNKNOWN))
-    shows(page, "Needs your answer")
+    sees(page, "Needs your answer")
     click(page, "Read it this way")
     assert cleaned(page)[["visitors", "conversions"]].values.tolist() == [[1200, 60], [1250, 75]]
     upload(page, ("second.csv", UNKNOWN))
-    shows(page, "2 experiments ready.")
-    shows(page, "corrections for an earlier file")
+    sees(page, "2 experiments ready.")
+    sees(page, "corrections for an earlier file")
 
 
 def test_corrections_reach_the_counts(page):
     upload(page, ("t.csv", b"variant,visitors,sessions,orders\nx,900,950,9\ny,100,150,2\n"))
-    page.get_by_text("Correct how it was read").click()
+    click_text(page, "Correct how it was read")
     choose(page, "sessions", "Visitors")
     click(page, "Read it this way")
-    shows(page, "Only one column can be")
+    sees(page, "Only one column can be")
     choose(page, "visitors", "Not used")
     choose(page, "Control", "y")
     choose(page, "The experiments", "Have ended")
@@ -83,7 +61,7 @@ def test_corrections_reach_the_counts(page):
     choose(page, "Lower is better for", "orders")
     page.keyboard.press("Escape")
     click(page, "Read it this way")
-    shows(page, "The planned split is 10/90")
+    sees(page, "The planned split is 10/90")
     assert cleaned(page)[["visitors", "control", "allocation", "goal", "status"]].values.tolist() == [
         [950, False, 90, "lower", "ended"],
         [150, True, 10, "lower", "ended"],
@@ -92,7 +70,6 @@ def test_corrections_reach_the_counts(page):
 
 def test_daily_or_cumulative_is_asked_even_from_the_portfolio(visit, app, cases):
     page = visit(app)
-    click(page, "Upload")
     upload(page, cases / "two_days.csv")
     click(page, "The running total so far")
     assert cleaned(page)["cumulative"].all()
@@ -103,24 +80,24 @@ def test_daily_or_cumulative_is_asked_even_from_the_portfolio(visit, app, cases)
 
 def test_a_bad_file_leaves_the_loaded_data_alone(page, cases):
     upload(page, cases / "one_bad_row.csv")
-    shows(page, "1 more experiment left out")
+    sees(page, "1 more experiment left out")
     expect(page.get_by_text("more conversions (10) than visitors (8)")).to_be_attached()
     upload(page, ("one_bad_row.csv", b"\x89PNG\r\n\x1a\n" + bytes(range(256))))
-    shows(page, "was not read.")
+    sees(page, "was not read.")
     upload(page, ("one_bad_row.csv", b"experiment,variant,visitors,conversions\nfine,A,4"))
-    shows(page, "1 experiment ready.")
+    sees(page, "1 experiment ready.")
 
 
 def test_files_that_belong_together(page, cases):
     upload(page, ("A.csv", b"visitors,conversions\n1200,60"))
     upload(page, ("B.csv", b"visitors,conversions\n1250,75"))
-    shows(page, "A.csv + B.csv")
-    shows(page, "1 experiment ready.")
+    sees(page, "A.csv + B.csv")
+    sees(page, "1 experiment ready.")
     click(page, "Remove")
     for part in ("overlap_1.csv", "overlap_2.csv"):
         upload(page, ("export.csv", (cases / part).read_bytes()))
     expect(page.get_by_role("button", name="Remove")).to_have_count(2)
-    shows(page, "replaces any days that overlap")
+    sees(page, "replaces any days that overlap")
 
 
 def test_pasted_cells_and_the_template_are_read_and_names_stay_text(page):
@@ -133,7 +110,7 @@ def test_pasted_cells_and_the_template_are_read_and_names_stay_text(page):
         f"variant\tusers\torders\t{name}\n{name}\t90\t9\t{name}\nB\t95\t12\t"
     )
     click(page, "Read the cells")
-    shows(page, "1 experiment ready.")
-    page.get_by_text("Correct how it was read").click()
-    shows(page, "What each column holds")
+    sees(page, "1 experiment ready.")
+    click_text(page, "Correct how it was read")
+    sees(page, "What each column holds")
     assert name in page.get_by_test_id("stMain").inner_text().replace("\u2060", "")

@@ -58,6 +58,8 @@ def git(require):
 
 def works_when_installed(package, folder, cases, visit):
     programs = environment_with(folder, package, "--constraints", PINS)
+    only_its_own_name = "from betaboard.core import analyze; import importlib.util as u; print(u.find_spec('core'))"
+    assert run(programs / "python", "-c", only_its_own_name, cwd=folder).strip() == "None"
     file = shutil.copy(cases / "button.csv", folder)
     results = json.loads(run(programs / "betaboard", "analyze", file, "--format", "json", cwd=folder))
     [experiment] = results["experiments"]
@@ -73,8 +75,12 @@ def test_the_wheel(tmp_path, cases, visit):
     [wheel] = (tmp_path / "dist").glob("*.whl")
     names = zipfile.ZipFile(wheel).namelist()
     assert all(name.startswith("betaboard") and "secrets" not in name for name in names)
-    assert "betaboard/.streamlit/config.toml" in names
+    assert {"betaboard/.streamlit/config.toml", "betaboard/core/py.typed"} <= set(names)
     works_when_installed(wheel, tmp_path, cases, visit)
+
+
+def test_an_editable_install(tmp_path, cases, visit):
+    works_when_installed(f"--editable={ROOT}", tmp_path, cases, visit)
 
 
 def test_a_git_address(git, tmp_path, cases, visit):

@@ -3,8 +3,23 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.actions import cell, chart, choose, click, click_cell, curves, sees, type_in, upload
-from tests.browser.server import serving, settle
+from tests.browser.actions import (
+    back,
+    cell,
+    chart,
+    choose,
+    click,
+    click_cell,
+    click_text,
+    curves,
+    edit_cell,
+    menu,
+    sees,
+    type_in,
+    upload,
+)
+from tests.browser.server import serving
+from tests.browser.settling import settle
 from tests.hostile import NAMES, hostile_counts
 
 
@@ -21,20 +36,21 @@ def test_a_deep_link_is_the_first_request_to_a_new_server(visit):
 
 def test_upload_filter_open_and_see_the_densities(visit, app, cases):
     page = visit(app)
-    upload(page, [cases / "one_bad_row.csv", cases / "tied_winners.csv"])
-    click(page, "Portfolio", "link")
+    upload(page, cases / "one_bad_row.csv", cases / "tied_winners.csv")
+    menu(page, "Portfolio")
     sees(page, "2 experiments: 1 to ship, 1 to leave running.")
     sees(page, "1 file or experiment was left out")
-    page.get_by_text("Keep running 1").click()
+    click_text(page, "Keep running 1")
     expect(cell(page, 0, 0)).to_contain_text("fine")
     expect(page).to_have_url(re.compile("verdict=keep_running"))
     click_cell(page, 150, 0)
     sees(page, "“B” is 94.3% likely to be best")
     expect(curves(page)).to_have_count(2)
     link = page.url
-    page.go_back()
+    back(page)
     expect(cell(page, 0, 0)).to_contain_text("fine")
-    page.evaluate("history.go(-2)")  # Streamlit's change of screen leaves an entry of its own
+    expect(cell(page, 0, 1)).to_have_count(0)
+    back(page, 2)  # opening a row leaves an entry of Streamlit's own
     expect(cell(page, 0, 1)).to_contain_text("fine")  # the filter is undone
     sees(visit(link), "There is no experiment called “fine”")
 
@@ -57,7 +73,7 @@ def test_upworthy_shows_whole(visit, app, real):
     sees(page, "2,433 experiments")
     sees(page, "1 to 100 of 2,433")
     chart(page, "for each experiment")
-    click(page, "Experiment", "link")
+    menu(page, "Experiment")
     type_in(page, "Find", "546d88fb84ad38b2ce000024")
     expect(cell(page, 1, 0)).to_have_text("3,052")
     expect(page).to_have_url(re.compile("experiment=546d88fb84ad38b2ce000024"))
@@ -73,7 +89,7 @@ def test_metrics_time_segments_and_reports(visit, app):
     click(page, "Let this metric decide")
     sees(page, "changes Revenue by")
     sees(visit(page.url), "changes Revenue by")
-    page.get_by_text("Lower is better", exact=True).click()
+    click_text(page, "Lower is better")
     sees(page, "Keep “Control”")
     click(page, "Share")
     sees(page, "Data: a simulated sample")
@@ -87,9 +103,10 @@ def test_a_split_is_confirmed_for_one_experiment_or_many(visit, app):
     page = visit(f"{app}/experiment?experiment=Recommendations+holdout")
     click(page, "Confirm 10/90 as planned")
     sees(page, "Ship “Recommendations”")
+    sees(visit(page.url), "Ship “Recommendations”")
     click(page, "Undo")
-    click(page, "Portfolio", "link")
-    page.get_by_text("Check data 3").click()
+    menu(page, "Portfolio")
+    click_text(page, "Check data 3")
     click(page, "Confirm 90/10 for 1 experiment")
     sees(page, "2 with data to check")
 
@@ -100,7 +117,7 @@ def test_settings_show_on_every_screen_and_travel_with_the_link(visit, app):
     page.get_by_label("Smallest lift worth having (%)", exact=True).fill("5")
     click(page, "Apply")
     for screen in ("Experiment", "Insights", "Data", "Plan", "Playground", "Portfolio"):
-        click(page, screen, "link")
+        menu(page, screen)
         sees(page, "smallest lift worth having 5%")
         expect(page).to_have_url(re.compile("min_lift=0.05"))
     click(page, "Reset")
@@ -118,7 +135,7 @@ def test_insights(visit, app, real):
     }.items():
         click(page, tab, "tab")
         chart(page, words)
-    page.get_by_text("Another table").click()
+    click_text(page, "Another table")
     page.locator("input[type=file]").set_input_files(real / "batting.csv")
     type_in(page, "Fit only to more trials than", 500)
     sees(page, "Beta(102, 288)")
@@ -141,11 +158,7 @@ def test_plan(visit, app):
 def test_quick_test(visit, app):
     page = visit(f'{app}/playground?counts=[["A",100,5],["B",100,8]]')
     sees(page, "“B” is 79.7% likely to be best")
-    click_cell(page, 650, 1)
-    page.keyboard.press("Enter")
-    page.locator(".gdg-input").fill("30")
-    page.wait_for_timeout(300)
-    page.keyboard.press("Enter")
+    edit_cell(page, 650, 1, 30)
     sees(page, "Ship “B”")
     sees(visit(page.url), "Ship “B”")
     click(page, "Live test", "tab")
@@ -161,7 +174,7 @@ def test_lessons(visit, app):
     click(page, "5 of 100 against 8 of 100")
     sees(page, "79.7%")
     click(page, "Add 100 simulated visitors")
-    page.get_by_text("Reveal the true rates").click()
+    click_text(page, "Reveal the true rates")
     sees(page, re.compile("of 200.*The true rate is"))
     click(page, "Reset")
     sees(page, "B: α = 1, β = 1")
@@ -207,28 +220,26 @@ def test_hostile_names_stay_text_on_every_screen(visit, app):
     page.on("dialog", lambda dialog: errors.append(dialog))
     page.on("request", lambda request: requests.append(request.url))
 
-    def inert():
+    def is_all_text():
         settle(page)
         live = "img, b, script, code, .katex, a:not([data-testid='stPageLink-NavLink']), [data-testid='stException']"
         found = page.get_by_test_id("stMain").locator(live).evaluate_all("all => all.map(one => one.outerHTML)")
         assert [each for each in found if not re.match(r"<code[^>]*>data/<", each)] == []
         assert "😄" not in page.inner_text("body")
 
-    upload(
-        page, {"name": "![f](x).csv", "mimeType": "text/csv", "buffer": hostile_counts().to_csv(index=False).encode()}
-    )
+    upload(page, ("![f](x).csv", hostile_counts().to_csv(index=False).encode()))
     for screen in ("Data", "Portfolio", "Plan", "Insights"):
-        click(page, screen, "link")
-        inert()
+        menu(page, screen)
+        is_all_text()
     for tab in ("Cost of waiting", "Compare", "Priors"):
         click(page, tab, "tab")
-        inert()
-    click(page, "Experiment", "link")
+        is_all_text()
+    menu(page, "Experiment")
     for name, tab in zip(NAMES, ["Over time", "Segments", "All metrics", "Health"] * 3, strict=False):
         choose(page, "Experiment", name)
         click(page, tab, "tab")
         expect(curves(page)).to_have_count(4)
         assert " ".join(name.split())[:150] in page.inner_text("body").replace("\u2060", "")
-        inert()
+        is_all_text()
     assert not errors
     assert not [address for address in requests if "127.0.0.1:9/" in address]

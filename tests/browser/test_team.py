@@ -4,8 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from core.workspace.store import Store
+from tests.browser.actions import button, click, go, menu, sees, upload
 from tests.browser.identity import hosted, provider, sign_in
-from tests.browser.server import serving, settle
+from tests.browser.server import serving
+from tests.browser.settling import watch
 from tests.workspace.postgres import PASSWORD, running
 from tests.workspace.samples import csv, save, totals
 from tests.workspace.sheet import published
@@ -18,38 +20,6 @@ WRITES = ("Save for the team", "Delete", "Restore", "Use only the newest file", 
 def issuer(browser):
     with provider() as url:
         yield url
-
-
-def upload(page, name, data):
-    page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/csv", "buffer": data})
-    expect(button(page, "Remove")).to_be_visible()
-    settle(page)
-    return page
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name).last
-
-
-def click(page, name):
-    button(page, name).click()
-    settle(page)
-
-
-def go(page, url):
-    page.goto(url)
-    settle(page)
-    return page
-
-
-def menu(page, screen):
-    page.get_by_role("link", name=screen).first.click()
-    settle(page)
-    return page
-
-
-def shows(page, text):
-    expect(page.get_by_text(text).first).to_be_visible()
 
 
 def offers_no_write(page):
@@ -66,33 +36,33 @@ def received(page):
 def test_local_uploads_survive_a_restart_with_their_versions_and_decisions(visit, tmp_path):
     local = {"BETABOARD_LOCAL": 1, "BETABOARD_HOME": tmp_path}
     with serving(**local) as server:
-        page = upload(visit(f"{server.url}/data"), "weekly.csv", csv(Zebra=101, Price=120))
-        shows(page, "Saved on this computer as version 1")
-        upload(page, "weekly.csv", csv(Zebra=190))
-        shows(page, "Saved on this computer as version 2")
+        page = upload(visit(f"{server.url}/data"), ("weekly.csv", csv(Zebra=101, Price=120)))
+        sees(page, "Saved on this computer as version 1")
+        upload(page, ("weekly.csv", csv(Zebra=190)))
+        sees(page, "Saved on this computer as version 2")
 
     with serving(**local) as server:
-        shows(go(page, server.url), "1 new winner")
-        shows(menu(page, "Experiment"), "Ship “B”")
+        sees(go(page, server.url), "1 new winner")
+        sees(menu(page, "Experiment"), "Ship “B”")
         click(page, "Record a decision")
         page.get_by_role("textbox", name="Note").fill("Live since Monday")
-        page.get_by_role("button", name="Record", exact=True).click()
-        shows(page, "Shipped “B” on")
+        click(page, "Record", exact=True)
+        sees(page, "Shipped “B” on")
         click(page, "Change the decision")
         click(page, "Undo the decision")
         expect(button(page, "Record a decision")).to_be_visible()
 
         # Restoring must also push aside this visitor's own copy.
-        upload(menu(page, "Data"), "weekly.csv", csv(Zebra=20))
+        upload(menu(page, "Data"), ("weekly.csv", csv(Zebra=20)))
         click(page, "Versions")
         click(page, "Restore")
-        shows(page, "2 experiments · version 4")
+        sees(page, "2 experiments · version 4")
         expect(button(page, "Remove")).to_have_count(0)
-        shows(menu(page, "Experiment"), "Ship “B”")
+        sees(menu(page, "Experiment"), "Ship “B”")
 
-        upload(menu(page, "Data"), "weekly.csv", csv(Zebra=30))
+        upload(menu(page, "Data"), ("weekly.csv", csv(Zebra=30)))
         click(page, "Remove")
-        shows(page, "Off the dashboard")
+        sees(page, "Off the dashboard")
         frames = received(page)
         go(page, server.url)
         assert b"Zebra" not in frames
@@ -109,9 +79,9 @@ def test_two_visitors_never_see_each_others_uploads_and_nothing_is_written(visit
     with hosted(tmp_path, "") as url:
         first, second = visit(f"{url}/data"), visit(f"{url}/data")
         frames = received(second)
-        shows(upload(first, "export.csv", csv(Zebra=190)), "will not be kept")
+        sees(upload(first, ("export.csv", csv(Zebra=190))), "will not be kept")
         assert offers_no_write(first)
-        upload(go(second, f"{url}/data"), "export.csv", csv(Okapi=20))
+        upload(go(second, f"{url}/data"), ("export.csv", csv(Okapi=20)))
         for page, own in ((first, "Zebra"), (second, "Okapi")):
             expect(menu(page, "Portfolio").get_by_role("button", name=own).first).to_be_attached()
         assert "Okapi" not in first.content()
@@ -128,36 +98,36 @@ def test_a_restricted_app_is_closed_to_strangers_and_read_only_to_viewers(visit,
         with hosted(tmp_path, secrets, issuer=issuer) as url:
             for account, refusal in (("stranger", "You do not have access"), ("unverified", "no verified email")):
                 page = visit(f"{url}/experiment")  # the first is the server's first request
-                shows(page, "Sign in to see")
+                sees(page, "Sign in to see")
                 frames = received(page)
-                shows(sign_in(page, account), refusal)
+                sees(sign_in(page, account), refusal)
                 for screen in ("Portfolio", "Insights", "Data"):
-                    shows(menu(page, screen), refusal)
+                    sees(menu(page, screen), refusal)
                     expect(page.locator("input[type=file]")).to_have_count(0)
                 assert refusal.encode() in frames
                 assert b"Zebra" not in frames
                 assert b"secret.csv" not in frames
 
-            editor = upload(sign_in(visit(f"{url}/data"), "editor"), "monday.csv", csv(Okapi=20))
+            editor = upload(sign_in(visit(f"{url}/data"), "editor"), ("monday.csv", csv(Okapi=20)))
             viewer = sign_in(visit(f"{url}/data"), "viewer")
-            shows(viewer, "secret.csv")
+            sees(viewer, "secret.csv")
             assert "monday" not in viewer.content()
             click(editor, "Save for the team")
-            shows(editor, "Saved for the team as version 1")
-            shows(go(viewer, f"{url}/experiment?experiment=Okapi"), "Keep “A”")
+            sees(editor, "Saved for the team as version 1")
+            sees(go(viewer, f"{url}/experiment?experiment=Okapi"), "Keep “A”")
             assert offers_no_write(viewer)
-            shows(upload(menu(viewer, "Data"), "mine.csv", csv(Price=1)), "Ask an editor")
+            sees(upload(menu(viewer, "Data"), ("mine.csv", csv(Price=1))), "Ask an editor")
             click(viewer, "Versions")
             assert offers_no_write(viewer)
 
-            upload(editor, "monday.csv", csv(Okapi=30))
+            upload(editor, ("monday.csv", csv(Okapi=30)))
             with postgres.down():
                 click(editor, "Save for the team")
-                shows(editor, "Not saved.")
-                shows(editor, "Saved data is shown as it was")
+                sees(editor, "Not saved.")
+                sees(editor, "Saved data is shown as it was")
                 assert PASSWORD not in editor.content()
             click(editor, "Save for the team")
-            shows(editor, "Saved for the team as version 2")
+            sees(editor, "Saved for the team as version 2")
         assert list(Store(database).read().data_sets) == ["monday.csv", "secret.csv"]
 
 
@@ -166,33 +136,33 @@ def test_a_button_left_on_the_screen_does_not_outlive_the_right(visit, tmp_path,
     save(store, "shared.csv", totals(Zebra=190))
     before = store.read()
     with hosted(tmp_path, f'[database]\nurl = "sqlite:///{file}"\n{EDITORS}', issuer=issuer) as url:
-        anyone = upload(visit(f"{url}/data"), "mine.csv", csv(Price=1))
-        shows(anyone, "shared.csv")
+        anyone = upload(visit(f"{url}/data"), ("mine.csv", csv(Price=1)))
+        sees(anyone, "shared.csv")
         assert offers_no_write(anyone)
         assert "example.com" not in anyone.content()
 
-        editor = upload(sign_in(visit(f"{url}/data"), "editor"), "monday.csv", csv(Okapi=20))
-        witness = editor.context.new_page()
+        editor = upload(sign_in(visit(f"{url}/data"), "editor"), ("monday.csv", csv(Okapi=20)))
+        witness = watch(editor.context.new_page())
         secrets = tmp_path / "secrets.toml"
         secrets.write_text(secrets.read_text().replace("editor@", "successor@"))
         assert any("but not edit" in go(witness, f"{url}/data").content() for _ in range(20))
         click(editor, "Save for the team")
-        shows(editor, "Only an editor can")
-        shows(editor, "Ask an editor")
+        sees(editor, "Only an editor can")
+        sees(editor, "Ask an editor")
         assert store.read() is before
 
         secrets.write_text(secrets.read_text() + 'viewers = ["example.com')
     with serving(f"--secrets.files={secrets}") as server:
-        shows(visit(f"{server.url}/experiment"), "not set up correctly")
+        sees(visit(f"{server.url}/experiment"), "not set up correctly")
 
 
 def test_a_live_source_refreshes_and_goes_stale(visit, tmp_path):
     with published(csv(Zebra=190)) as sheet, hosted(tmp_path, f'[sources.Sheet]\ncsv = "{sheet.url}"') as url:
         page = visit(f"{url}/data")
-        shows(page, "1 experiment · last read")
+        sees(page, "1 experiment · last read")
         sheet.status = 500
         click(page, "Refresh")
-        shows(page, "Stale")
+        sees(page, "Stale")
         assert "hunter2" not in page.content()
-        shows(go(page, f"{url}/experiment?experiment=Zebra"), "Sheet cannot be read, so its figures are from")
-        shows(page, "Ship “B”")
+        sees(go(page, f"{url}/experiment?experiment=Zebra"), "Sheet cannot be read, so its figures are from")
+        sees(page, "Ship “B”")
