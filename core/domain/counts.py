@@ -30,6 +30,7 @@ COLUMNS = {
     "order_count": "float64",  # the orders behind a total of money that came without an sd
     "size_unit": "str",  # what the size counts: people, or sessions (also impressions); empty is taken at its word
     "may_repeat": "bool",  # the outcome's heading lets one person count several times, as with clicks or orders
+    "outdated": "bool",  # a later file had the experiment, but not these figures
     "status": "str",  # running, ended
     "control": "bool",  # flagged by the file or the user; the analysis picks one when none is
     "goal": "str",  # higher, lower

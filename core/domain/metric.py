@@ -88,6 +88,7 @@ class Metric(Batch):
     repeats: Repeats
     dated: Each[bool]  # its times are dates, and not days since the start
     cumulative: Each[bool]  # its rows came as running totals
+    outdated: Each[bool]  # a later file had the experiment, but not this metric's figures
 
     @cached_property
     def sign(self) -> Each[float]:

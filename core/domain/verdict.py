@@ -31,3 +31,4 @@ class Flag(StrEnum):
     CROSSOVER = auto()
     LARGE_LIFT = auto()
     STALE = auto()
+    OUTDATED = auto()

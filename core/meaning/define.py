@@ -71,4 +71,5 @@ def _metrics(rows: Numbering, experiment_names: Array, settings: Settings) -> Me
         repeats=settle_repeats(rows, models, statements),
         dated=table["date"].notna().to_numpy()[of_metric],
         cumulative=table["cumulative"].to_numpy()[of_metric],
+        outdated=fitness.outdated,
     )

@@ -22,6 +22,7 @@ class Fitness(Batch):
     stage: Each[Stage]
     is_trait: Each[bool]
     by_design: Each[bool]
+    outdated: Each[bool]
     has_variance: Each[bool]
     covers_everyone: Each[bool]  # it is not about a later step's visitors only
     share: Each[float]  # of visitors who converted
@@ -44,6 +45,7 @@ def assess_fitness(rows: Numbering, experiments: Groups, names: Array, models: A
             stage=stage,
             is_trait=is_trait.astype(bool),
             by_design=is_proportion & np.isin(stage, OPEN_TO_DESIGN) & _all_or_nothing(visitors, conversions, metrics),
+            outdated=np.bincount(rows.metric, table["outdated"]) > 0,
             has_variance=counts_events | has_sd | _has_a_week(rows, ~(counts_events | has_sd)),
             covers_everyone=~(reach < experiments.max(reach)[experiments.of] / 2),
             share=np.where(is_proportion, metrics.sum(conversions) / metrics.sum(visitors), np.nan),

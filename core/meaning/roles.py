@@ -21,6 +21,7 @@ def settle_roles(
         stated != Role.GUARDRAIL,
         stated != Role.SECONDARY,
         ~(fitness.is_trait | fitness.by_design),
+        ~fitness.outdated,
         fitness.has_variance,
         np.array([model.measures_cost for model in models]),
         fitness.covers_everyone,

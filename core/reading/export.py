@@ -33,6 +33,7 @@ def to_csv(counts: Counts) -> bytes:
 
 def _columns_in_use(table: pd.DataFrame) -> list[str]:
     used = {name for name, column in table.items() if (column if column.dtype == bool else column.notna()).any()}
+    used.discard("outdated")
     used.update(("experiment", "metric", "variant", "model"))
     used.update(name for model in table["model"].unique() for name in MODELS[model].columns)
     if used & {"date", "day"}:

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.domain.counts import Counts
-from core.reading import check, combine, read
-from tests.reading.helpers import assert_sound, said, sums, typed
+from core.reading import check, read
+from tests.reading.helpers import said, sums, typed
 
 HEAD = "date;experiment;variant;visitors;conversions\n"
 
@@ -160,32 +159,6 @@ def test_totals_for_each_variant_under_the_days(label):
 def test_a_date_given_once_for_its_rows():
     counts = typed("date,variant,users,orders\n2026-03-01,A,9,1\n,B,8,1\n2026-03-02,A,5,1\n,B,4,1")
     assert counts.table["date"].dt.day.tolist() == [1, 1, 2, 2]
-
-
-def test_a_later_file_replaces_totals():
-    first = typed("experiment,variant,users,orders\nt,A,1,0\nt,B,1,0\nt,C,1,0\nu,A,2,0\nu,B,2,3")
-    second = typed("experiment,variant,users,clicks\nT,A,5,1\nT,B,5,1\nu,A,9,0\nu,B,9,3")
-    both = combine([first, second])
-    assert both.table.equals(second.table)
-    assert both.problems.empty
-    assert combine([first]) is first
-    assert combine([Counts(), first]) is first
-    assert combine([]).table.empty
-
-
-def test_a_later_file_replaces_only_the_days_that_overlap():
-    later = HEAD.replace("\n", ";status\n") + history([200, 150, 210], date(2026, 3, 4), "T").replace("\n", ";ended\n")
-    counts = combine([typed(HEAD + history([100, 90, 30])), typed(later)])
-    assert sums(counts) == {"A": (750, 75), "B": (750, 75)}
-    assert set(counts.table["status"]) == {"ended"}
-    assert_sound(counts)
-
-
-def test_histories_of_different_kinds_are_not_mixed():
-    later = typed(HEAD + history([100, 200, 300, 400], date(2026, 3, 5)))
-    counts = combine([typed(HEAD + history([100, 90, 30])), later])
-    assert counts.table.equals(later.table)
-    assert "replaces the earlier figures" in said(counts)
 
 
 def test_a_file_of_one_day_continues_the_history():

@@ -26,7 +26,8 @@ def check_guardrails(measured: Measurement, settings: Settings) -> Guardrails:
     A guardrail whose direction is unknown takes no part. It is asked about instead.
     """
     arms, significance = measured.arms, measured.significance
-    variant, live = arms.variant.id, (measured.totals.size > 0) & ~arms.variant.is_control
+    variant = arms.variant.id
+    live = (np.bincount(variant, measured.totals.size) > 0)[variant] & ~arms.variant.is_control
     guardrail = arms.metric.is_guardrail & ~arms.metric.goal_unknown & live
     how_many = np.maximum(np.bincount(variant, guardrail), 1)[variant]
     p_safe = _chance_within_margin(measured, guardrail, settings)

@@ -16,6 +16,7 @@ from .large_lift import LargeLift
 from .no_outcome import NoOutcome
 from .no_spread import NoSpread
 from .outage import TrackingOutage
+from .outdated import Outdated
 from .outlier import Outlier
 from .overdispersed import Overdispersed
 from .reversed import ReversedLift
@@ -32,6 +33,7 @@ _LISTED: list[type[Check]] = [
     SimpsonsParadox,
     NoSpread,
     NoOutcome,
+    Outdated,
     ReversedLift,
     DriftingLift,
     Overdispersed,

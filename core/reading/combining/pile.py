@@ -1,0 +1,64 @@
+"""The rows of several readings, end to end, with a number for each thing that they name."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from ...batch import NONE
+from ..cells import fold, group, repeats, total_in
+
+
+@dataclass(frozen=True, eq=False)
+class Pile:
+    """Each array has one value a row. Two spellings of a name get one number."""
+
+    table: pd.DataFrame
+    part: np.ndarray  # which reading the row is from; it never falls
+    experiment: np.ndarray
+    metric: np.ndarray  # counted across experiments, as is the variant
+    variant: np.ndarray
+    experiment_names: pd.Index  # folded
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, part: np.ndarray) -> Self:
+        experiment, names = _numbered(table["experiment"])
+        metric, variant = (group(experiment, _numbered(table[name])[0]) for name in ("metric", "variant"))
+        return cls(table, part, experiment, metric, variant, names)
+
+    def without_namesakes(self) -> Self:
+        """A variant may join or stop, but with under two in common a later experiment only shares the name."""
+        appearance = group(self.experiment, self.part)
+        seen_before = ~repeats(group(self.variant, self.part)) & repeats(self.variant)
+        begins = total_in(appearance, seen_before) < 2
+        current = self.part >= self.part[self.last_row(self.experiment, begins)[self.experiment]]
+        if current.all():
+            return self
+        return self.of(self.table[current].reset_index(drop=True), self.part[current])
+
+    @cached_property
+    def time(self) -> np.ndarray:
+        """In days, or NaN."""
+        days_since_1970 = (self.table["date"] - pd.Timestamp(0)) / pd.Timedelta(days=1)
+        return self.table["day"].fillna(days_since_1970).to_numpy()
+
+    def experiment_named(self, names: pd.Series) -> np.ndarray:
+        return self.experiment_names.get_indexer(fold(pd.Index(names.fillna(""))))
+
+    def last_row(self, key: np.ndarray, among: np.ndarray | None = None) -> np.ndarray:
+        """For each number in `key`, its last row among those marked, or NONE."""
+        rows, last = np.arange(len(key)) if among is None else np.flatnonzero(among), np.full(key.max() + 1, NONE)
+        last[key[rows]] = rows
+        return last
+
+    def is_latest(self, key: np.ndarray) -> np.ndarray:
+        """Marks the rows from the last part that has their key."""
+        return self.part == self.part[self.last_row(key)][key]
+
+
+def _numbered(names: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    codes, spellings = pd.factorize(names)
+    merged, folded = pd.factorize(fold(pd.Index(spellings)))
+    return merged[codes], folded
