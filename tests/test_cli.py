@@ -1,5 +1,6 @@
 import io
 import json
+import shlex
 import subprocess
 import sys
 
@@ -43,6 +44,7 @@ def test_formats_agree(run, tmp_path):
 def test_options_reach_the_analysis(run, tmp_path):
     (tmp_path / "s.toml").write_text("bar = 0.95\n")
     assert "Ship “B”" in run("borderline.csv", "--settings", tmp_path / "s.toml")[1]
+    assert "Settings changed" not in run("borderline.csv", "--settings", tmp_path / "s.toml")[1]
     assert "Settings changed: decision bar 95%" in run("borderline.csv", "--set", "bar=0.95")[1]
     assert "Ship “B”" in run("half_lost.csv", "--split", "2/1")[1]
     assert "Ship “control”" in run("clear_loser.csv", "--control", "B")[1]
@@ -71,6 +73,38 @@ def test_every_table_is_shown_in_every_plain_format(run, tmp_path, table, time):
     assert len(json.loads(shown["json"][1])[table]) == len(as_csv)
     if table == "history":
         assert len(as_csv) == (16 if time else 0)
+
+
+@pytest.mark.parametrize("name", ["Refunds", "Refunds: it's $HOME"])
+def test_each_printed_option_answers_its_question_as_promised(run, cases, tmp_path, name):
+    (file := tmp_path / "a.csv").write_text((cases / "unmarked_refunds.csv").read_text().replace("Refunds", name))
+    answers = json.loads(run(file, "--format", "json")[1])["questions"]
+    assert len({answer["verdict"] for answer in answers}) == 2
+    for answer in answers:
+        assert answer["option"] in run(file)[1]
+        assert answer["option"] in run(file, "--show", "questions")[1]
+        assert answer["option"] in run(file, "--format", "csv")[2]
+        answered = json.loads(run(file, *shlex.split(answer["option"]), "--format", "json")[1])
+        assert (answered["experiments"][0]["verdict"], answered["questions"]) == (answer["verdict"], [])
+
+
+def test_definitions_add_up_from_the_file_and_the_options(run, tmp_path):
+    (tmp_path / "s.toml").write_text('[metrics.Refunds]\nrole = "guardrail"\n')
+    options = ["--settings", tmp_path / "s.toml", "--define=Refunds:margin=0.9", "--define=Refunds:goal=higher"]
+    rows = json.loads(run("unmarked_refunds.csv", *options, "--show=metrics", "--format=json")[1])["metrics"]
+    [row] = [row for row in rows if row["metric"] == "Refunds"]
+    assert (row["role"], row["goal"], row["margin"]) == ("guardrail", "higher", 0.9)
+
+
+def test_saved_goes_by_the_saved_definitions_and_does_not_announce_them(run, tmp_path):
+    store = Store(tmp_path / "betaboard.sqlite")
+    save(store, "a.csv", totals(Zebra=20))
+    store.define(EDITOR, {"metrics": {"conversions": {"goal": "lower"}, "Gone": {"role": "guardrail"}}})
+    status, output, errors = run("--saved")
+    assert (status, errors) == (0, "")
+    assert "Ship “B”" in output
+    assert "Settings changed" not in output
+    assert "Keep “A”" in run("--saved", "--define=conversions:goal=higher")[1]
 
 
 def decisions(run):
@@ -121,6 +155,9 @@ def test_saved_gives_the_teams_database_and_fails_while_it_is_down(run, tmp_path
         (["button.csv", "--set", "colour=1"], "no setting called colour"),
         (["button.csv", "--set", "priors=[1]"], "priors should be a valid dictionary"),
         (["button.csv", "--settings", "absent.toml"], "absent.toml"),
+        (["button.csv", "--define", "role=guardrail"], "--define takes a metric"),
+        (["button.csv", "--define", "conversions:role=boss"], "role should be"),
+        (["button.csv", "--define", "conversions:margin=5"], "margin should be less than 1"),
         (["button.csv", "--map", "variant"], "equals sign"),
         (["button.csv", "--primary", "sales"], "no metric sales"),
         (["button.csv", "--experiment", "other"], "no experiment other"),

@@ -10,11 +10,12 @@ from ..analysis.results import Results
 from ..domain.settings import Settings
 from ..pipeline import analyze
 from ..present.labels import VERDICTS
+from ..present.questions import gathered
 from ..present.reports import text
 from ..reading import Corrections, examine
 from ..workspace.errors import TeamError
 from . import output
-from .options import add_corrections, add_settings, corrections_from, settings_from
+from .options import add_corrections, add_settings, corrections_from, deployed_from, what_ifs_from
 
 ALL_ANALYSED, SOME_LEFT_OUT, NONE_ANALYSED = 0, 1, 2
 
@@ -30,7 +31,10 @@ def run(arguments: list[str]) -> int:
         output.report_problems(results.problems)
         if results.experiments.empty:
             return NONE_ANALYSED
-        output.write(_chosen(results, options), options.format, options.show, options.output)
+        chosen = _chosen(results, options)
+        output.write(chosen, options.format, options.show, options.output)
+        if not _shows_questions(options):
+            _ask(chosen)
     except (ValueError, OSError, TeamError) as error:
         output.remark(f"betaboard analyze: {error}")
         return NONE_ANALYSED
@@ -68,11 +72,11 @@ def _mistake_in(options: argparse.Namespace) -> str | None:
 
 
 def _results(options: argparse.Namespace) -> Results:
-    settings, corrections = settings_from(options), corrections_from(options)
+    deployed, what_ifs, corrections = deployed_from(options), what_ifs_from(options), corrections_from(options)
     if not options.saved:
-        results = _of_files(options.files, corrections, settings)
+        results = replace(_of_files(options.files, corrections, deployed.typed(what_ifs)), defaults=deployed)
     elif corrections == Corrections():
-        results = _of_workspace(settings)
+        results = _of_workspace(deployed, what_ifs)
     else:
         raise ValueError("Saved data has been read already, so --saved takes no options for reading.")
     metrics = results.variants["metric"].unique()
@@ -89,12 +93,24 @@ def _of_files(files: list[Path], corrections: Corrections, settings: Settings) -
     return replace(analyze(counts, settings), source=", ".join(path.name for path in files))
 
 
-def _of_workspace(settings: Settings) -> Results:
+def _of_workspace(deployed: Settings, what_ifs: dict[str, str]) -> Results:
     from ..workspace.deployment import Deployment  # analysing files should not wait for these
     from ..workspace.visit import Visit
 
     deployment = Deployment.of_command(os.environ)
-    return Visit(deployment.workspace(), deployment.visitor({}), settings).shared_results()
+    return Visit(deployment.workspace(), deployment.visitor({}), deployed, what_ifs).shared_results()
+
+
+def _shows_questions(options: argparse.Namespace) -> bool:
+    if options.output:
+        return False
+    return options.format == "json" or (options.format, options.show) in [("table", None), ("table", "questions")]
+
+
+def _ask(results: Results) -> None:
+    for asked in gathered(results):
+        for line in text.with_options(asked).splitlines():
+            output.remark(line)
 
 
 def _chosen(results: Results, options: argparse.Namespace) -> Results:

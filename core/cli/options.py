@@ -2,8 +2,10 @@
 
 import argparse
 from collections import defaultdict
+from functools import reduce
 from pathlib import Path
 
+from ..domain.definitions import MetricDefinition
 from ..domain.metric import Goal
 from ..domain.settings import Settings
 from ..reading import Corrections
@@ -36,15 +38,32 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     add("--settings", type=Path, metavar="FILE", help="a TOML file of settings")
     add("--set", action="append", default=[], type=_pair, metavar="NAME=VALUE", help="one setting (repeatable)")
     add("--primary", metavar="METRIC", help="the metric that decides")
+    example = "such as Refunds:role=guardrail,goal=lower"
+    add("--define", action="append", default=[], metavar="METRIC:NAME=VALUE", help=f"{example} (repeatable)")
 
 
-def settings_from(options: argparse.Namespace) -> Settings:
-    """Raises ValueError for a mistake, and OSError for a file that cannot be read."""
-    defaults = Settings.load(options.settings) if options.settings else Settings.deployed()
+def deployed_from(options: argparse.Namespace) -> Settings:
+    """The settings file. Raises ValueError for a mistake, and OSError if it cannot be read."""
+    return Settings.load(options.settings) if options.settings else Settings.deployed()
+
+
+def what_ifs_from(options: argparse.Namespace) -> dict[str, str]:
+    """The other settings, as `Settings.typed` takes them. Raises ValueError for a mistake."""
     what_ifs = dict(options.set)
     if options.primary:
         what_ifs["primary"] = options.primary
-    return defaults.typed(what_ifs)
+    if options.define:
+        patches = map(_metric_patch, options.define)
+        defined = reduce(Settings.updated, patches, Settings().typed(what_ifs))
+        what_ifs["metrics"] = defined.texts_from(Settings())["metrics"]
+    return what_ifs
+
+
+def _metric_patch(argument: str) -> dict[str, object]:
+    metric, _, definition = argument.rpartition(":")  # a metric's name may hold a colon
+    if not metric.strip() or "=" not in definition:
+        raise ValueError("--define takes a metric and what holds for it, such as Refunds:role=guardrail,goal=lower.")
+    return {"metrics": {metric: MetricDefinition.typed(definition).as_patch()}}
 
 
 def _pair(argument: str) -> tuple[str, str]:

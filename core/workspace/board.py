@@ -7,10 +7,10 @@ import pandas as pd
 
 from ..analysis.results import Results
 from ..domain.counts import Counts
-from ..domain.settings import Settings
 from ..pipeline import analyze
 from ..present import tables
 from .cache import Cache
+from .definitions import Layers
 
 SEARCHED = ["experiment", "owner", "description", "metric", "leader", "challenger"]
 
@@ -62,16 +62,16 @@ class Boards:
         self._results: Cache[Results] = Cache(limit)
         self._boards: Cache[Board] = Cache(limit)
 
-    def get(self, counts: Counts, settings: Settings, decisions: pd.DataFrame, *, is_sample: bool = False) -> Board:
+    def get(self, counts: Counts, layers: Layers, decisions: pd.DataFrame, *, is_sample: bool = False) -> Board:
         """Analyse only if the counts or the settings are new: a decision changes no figure.
 
         Args:
             counts: The data.
-            settings: What to analyse it with.
+            layers: The settings to analyse it with.
             decisions: Each decided `experiment`, with its `decision` and `note`.
             is_sample: The data is the simulated sample, as reports must say.
         """
-        results = self._results.get((counts.digest, settings), lambda: analyze(counts, settings))
+        results = self._results.get((counts.digest, layers.key), lambda: _analysed(counts, layers.in_use_for(counts)))
         decided = tuple(zip(decisions["experiment"], decisions["decision"], decisions["note"], strict=True))
 
         def make() -> Board:
@@ -79,7 +79,11 @@ class Boards:
             experiments = _with_decisions(results.experiments, decisions)
             return Board(replace(results, experiments=experiments, source=source), is_sample)
 
-        return self._boards.get((counts.digest, settings, decided, is_sample), make)
+        return self._boards.get((counts.digest, layers.key, decided, is_sample), make)
+
+
+def _analysed(counts: Counts, layers: Layers) -> Results:
+    return replace(analyze(counts, layers.current), defaults=layers.team)
 
 
 def _with_decisions(experiments: pd.DataFrame, decisions: pd.DataFrame) -> pd.DataFrame:

@@ -9,8 +9,8 @@ import sqlalchemy as sa
 
 from .errors import TeamError, failure
 
-# Released. A change to these tables or to what their columns hold needs a new number and a migration from this one.
-SCHEMA = 1
+# Once a number is released, a change to these tables or to what they hold needs the next one, and a migration.
+SCHEMA = 2
 LOCK = int.from_bytes(b"betaboar")
 SECONDS = 20
 
@@ -50,6 +50,14 @@ decisions = sa.Table(
     sa.Column("decision", sa.Text),  # empty undoes the one before
     sa.Column("variant", sa.Text),
     sa.Column("note", sa.Text, nullable=False),
+    sa.Column("saved_by", sa.Text, nullable=False),
+    sa.Column("saved_at", sa.Float(53), nullable=False),
+)
+definitions = sa.Table(
+    "betaboard_definitions",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("patch", sa.JSON, nullable=False),  # a merge patch, applied after those with lower ids
     sa.Column("saved_by", sa.Text, nullable=False),
     sa.Column("saved_at", sa.Float(53), nullable=False),
 )
@@ -110,5 +118,16 @@ def _prepare(connection: sa.Connection) -> None:
     if not sa.inspect(connection).has_table(state.name):
         metadata.create_all(connection)
         connection.execute(state.insert().values(schema_version=SCHEMA, revision=0))
-    elif connection.execute(sa.select(state.c.schema_version)).scalar_one() > SCHEMA:
+    found = connection.execute(sa.select(state.c.schema_version)).scalar_one()
+    if found > SCHEMA:
         raise TeamError("The data was saved by a newer Betaboard and has been left untouched. Upgrade to open it.")
+    for version in range(found, SCHEMA):
+        MIGRATIONS[version](connection)
+        connection.execute(state.update().values(schema_version=version + 1))
+
+
+def _migrate_from_1(connection: sa.Connection) -> None:
+    definitions.create(connection)
+
+
+MIGRATIONS = {1: _migrate_from_1}

@@ -9,6 +9,7 @@ from functools import cached_property
 import pandas as pd
 
 from ..domain.counts import Counts, conform
+from ..domain.definitions import Definitions
 from ..reading import combine
 
 DECISION_COLUMNS = {
@@ -89,6 +90,7 @@ class Saved:
     decisions: pd.DataFrame = field(default_factory=lambda: conform(pd.DataFrame(), DECISION_COLUMNS))
     corrections: dict[str, str] = field(default_factory=dict)  # JSON, by the fingerprint of a header
     contents: dict[int, Content] = field(default_factory=dict)  # by version, so that each is fetched once
+    definitions: Definitions = field(default_factory=Definitions)
 
 
 def laid_over(layers: dict[int, Counts], upload: int, counts: Counts) -> dict[int, Counts]:

@@ -13,8 +13,10 @@ import pandas as pd
 import sqlalchemy as sa
 
 from ..domain.counts import PROBLEM_COLUMNS, Counts, conform
+from ..domain.definitions import Definitions
 from .access import Visitor
-from .database import Database, decisions, state, versions
+from .database import Database, decisions, definitions, state, versions
+from .definitions import Patch, replayed
 from .errors import TeamError
 from .saved import (
     DECISION_COLUMNS,
@@ -130,6 +132,12 @@ class Store:
             row = {"experiment": experiment, "decision": decision, "variant": variant, "note": note}
             writer.connection.execute(decisions.insert().values(row | writer.stamp()))
 
+    def define(self, who: Visitor, patch: Patch) -> None:
+        """Change some definitions and leave the rest. Raises ValueError, and saves nothing, if one would be wrong."""
+        with self._writing(who) as writer:
+            writer.connection.execute(definitions.insert().values({"patch": patch} | writer.stamp()))
+            _definitions(writer.connection)
+
     @contextmanager
     def _writing(self, who: Visitor) -> Iterator["_Writer"]:
         who.must_edit()
@@ -216,7 +224,7 @@ def _snapshot(connection: sa.Connection, revision: int, known: dict[int, Content
         previous = content(before) if before and latest.experiments else None
         data_sets[name] = DataSet(name, history, content(latest), previous)
     corrections = {row.header: row.corrections for row in sorted(rows, key=lambda row: row.upload) if row.header}
-    return Saved(revision, data_sets, _decisions(connection), corrections, contents)
+    return Saved(revision, data_sets, _decisions(connection), corrections, contents, _definitions(connection))
 
 
 def _version(row: sa.Row) -> Version:
@@ -229,3 +237,7 @@ def _decisions(connection: sa.Connection) -> pd.DataFrame:
     log = pd.DataFrame(rows.all(), columns=list(rows.keys())).drop_duplicates("experiment", keep="last")
     at = [datetime.fromtimestamp(seconds, UTC) for seconds in log["saved_at"]]
     return conform(log.assign(by=log["saved_by"], at=at).dropna(subset="decision"), DECISION_COLUMNS)
+
+
+def _definitions(connection: sa.Connection) -> Definitions:
+    return replayed(connection.scalars(sa.select(definitions.c.patch).order_by(definitions.c.id)))

@@ -1,6 +1,6 @@
 """One person's use of the workspace: all that a screen or a command asks for, and all that it changes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
@@ -9,14 +9,14 @@ from ..analysis.portfolio.insights import changes
 from ..analysis.results import Results
 from ..domain.problem import Problem
 from ..domain.settings import Settings
-from ..domain.verdict import Flag
 from ..reading import Corrections
 from ..reading.problems import tabulate
 from .access import Visitor
 from .board import Board
+from .definitions import Layers
 from .errors import TeamError
 from .files import sample_counts
-from .saved import DataSet, Decision, Split, with_splits
+from .saved import DataSet, Decision
 from .uploads import File, Header, Upload, Uploads, fingerprint
 from .workspace import NOTHING, Workspace
 
@@ -30,30 +30,33 @@ class Visit:
     Attributes:
         workspace: What everyone shares.
         who: The person, and their rights.
-        settings: The deployment's, with this person's what-ifs.
+        deployed: The settings file.
+        what_ifs: This person's changes to the team's settings, as a link gives them.
         uploads: Their own files, which outlive the request.
-        splits: Planned splits that they have confirmed and that no saved data set holds.
     """
 
     workspace: Workspace
     who: Visitor
-    settings: Settings = field(default_factory=Settings)
+    deployed: Settings = field(default_factory=Settings)
+    what_ifs: Mapping[str, str] = field(default_factory=dict)
     uploads: Uploads = field(default_factory=Uploads)
-    splits: tuple[Split, ...] = ()
 
     @property
     def can_save(self) -> bool:
         return self.who.may_edit and bool(self.workspace.database)
 
+    @property
+    def layers(self) -> Layers:
+        return Layers(self.deployed, self.workspace.saved(self.who).definitions, self.what_ifs)
+
     def board(self) -> Board:
         """The shared data under this person's unsaved uploads, or the sample while there is neither."""
         counts, boards = self.workspace.counts(self.who), self.workspace.boards
-        if unsaved := self._unsaved_uploads():
+        if unsaved := self.unsaved_uploads():
             counts, boards = self.uploads.laid_over(counts, unsaved), self.uploads.boards
         if counts.table.empty:
-            sample = with_splits(sample_counts(), self.splits, overrule=True)
-            return self.workspace.boards.get(sample, self.settings, NOTHING.decisions, is_sample=True)
-        return boards.get(with_splits(counts, self.splits, overrule=True), self.settings, self.decisions())
+            return self.workspace.boards.get(sample_counts(), self.layers, NOTHING.decisions, is_sample=True)
+        return boards.get(counts, self.layers, self.decisions())
 
     def shared_results(self) -> Results:
         """The results for a job that nobody is watching: never the sample's, and never incomplete without saying so.
@@ -73,7 +76,7 @@ class Visit:
         counts = self.workspace.counts(self.who)
         if counts.table.empty and counts.problems.empty and not failures:
             raise TeamError("Nothing is saved yet, and there is no data file or live source.")
-        results = self.workspace.boards.get(counts, self.settings, self.decisions()).results
+        results = self.workspace.boards.get(counts, self.layers, self.decisions()).results
         return replace(results, problems=pd.concat([results.problems, tabulate(failures)], ignore_index=True))
 
     def changes(self) -> pd.DataFrame | None:
@@ -81,7 +84,7 @@ class Visit:
         before, now = self.workspace.previous(self.who), self.board()
         if before is None or now.is_sample:
             return None
-        return changes(self.workspace.boards.get(before, self.settings, NOTHING.decisions).results, now.results)
+        return changes(self.workspace.boards.get(before, self.layers, NOTHING.decisions).results, now.results)
 
     def upload(self, files: Iterable[File]) -> bool:
         """Read `files`, and locally save them. True if all of them gave counts and nothing needs an answer."""
@@ -170,22 +173,7 @@ class Visit:
         with self.workspace.writing() as store:
             store.decide(self.who, experiment, None)
 
-    def confirm_splits(self, chosen: Results) -> tuple[Split, ...]:
-        """Take the suggested split of each `chosen` experiment as its plan, and save it with its data if possible.
-
-        Returns:
-            The splits that no saved data set took, which hold only where they are passed as `splits`.
-        """
-        suggested = chosen.splits.dropna(subset="suggested")
-        splits = [(row.experiment, row.variant, float(row.suggested)) for row in suggested.itertuples()]
-        if self.can_save and self.data_sets() and not self.board().is_sample:
-            with self.workspace.writing() as store:
-                store.confirm_split(self.who, splits)
-        checks = self.board().results.checks
-        off_plan = set(checks.loc[checks["code"] == Flag.SRM, "experiment"])
-        return tuple((experiment, variant, share) for experiment, variant, share in splits if experiment in off_plan)
-
-    def _unsaved_uploads(self) -> list[Upload]:
+    def unsaved_uploads(self) -> list[Upload]:
         """A saved upload is seen through the store, where it also gets its confirmed splits, unless that is down."""
         if self.workspace.store_status(self.who).error:
             return list(self.uploads)

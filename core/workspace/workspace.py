@@ -12,6 +12,7 @@ from .access import Visitor
 from .board import Boards
 from .cache import Cache
 from .config import Source
+from .definitions import Names
 from .errors import TeamError
 from .feed import Feed, Fetched
 from .files import DataFile, data_files
@@ -53,6 +54,7 @@ class Workspace:
         }
         self._files: Cache[Counts] = Cache()
         self._counts: Cache[Counts] = Cache()
+        self._names: Cache[Names] = Cache()
         self._previous: Cache[Counts | None] = Cache()
 
     @property
@@ -71,6 +73,10 @@ class Workspace:
             return combine([together([Content({0: counts}), *newer, *contents]), *live])
 
         return self._counts.get((counts, *contents, *(part.digest for part in live)), combined)
+
+    def names(self, who: Visitor) -> Names:
+        counts = self.counts(who)
+        return self._names.get(counts, lambda: Names(counts))
 
     def previous(self, who: Visitor) -> Counts | None:
         """Each saved data set as it was before its newest file. Corrections to that file do not move this."""

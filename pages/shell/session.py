@@ -1,30 +1,36 @@
 """Joins the gate, the address and the visitor's state into the `Visit` that screens call."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
 import streamlit as st
-from pydantic import TypeAdapter
 
 from core import Results, Settings
+from core.domain.definitions import Definitions
+from core.workspace import defining
 from core.workspace.board import Board
+from core.workspace.definitions import Patch
 from core.workspace.errors import TeamError
-from core.workspace.saved import Split
 from core.workspace.visit import Visit
 from pages.shell import address, gate
 from pages.shell.markdown import escape_markdown
 from pages.shell.state import state
 
 SETTINGS = list(Settings.model_fields)
-SPLITS = TypeAdapter(tuple[Split, ...])
+DEFINITIONS = list(Definitions.model_fields)
+THRESHOLDS = [name for name in SETTINGS if name not in DEFINITIONS]
 
 
 def visit() -> Visit:
     """Call it afresh in each callback and dialog. They run without the entry script, and rights may have changed."""
-    app = gate.deployment()
-    who = gate.admit(app)
-    return Visit(app.workspace(), who, settings(), state().uploads, _linked_splits())
+    linked = _linked_visit()
+    return replace(linked, what_ifs={}) if _mistake_in(linked) else linked
+
+
+def mistake_in_link() -> str:
+    """Why the address's what-ifs are ignored, if they are."""
+    return _mistake_in(_linked_visit())
 
 
 def load_data() -> None:
@@ -62,7 +68,52 @@ def saving() -> Iterator[None]:
         st.toast(f"**Not saved.** {escape_markdown(error)}", icon=":material/error:", duration="infinite")
 
 
-def default_settings() -> Settings:
+def settings() -> Settings:
+    return visit().layers.current
+
+
+def change_settings(**changes: object) -> None:
+    """Make these what-ifs. Raises ValueError if one is wrong, or cannot apply to the data."""
+    current = visit()
+    layers = current.layers
+    what_ifs = layers.current.updated(changes).texts_from(layers.team)
+    replace(current, what_ifs=what_ifs).board()
+    _carry(what_ifs)
+
+
+def reset_settings(names: list[str] = SETTINGS) -> None:
+    address.change(**dict.fromkeys(names))
+
+
+def define(patch: Patch) -> None:
+    """Change definitions: for everybody where that is possible, and otherwise in the address."""
+    try:
+        with saving():
+            current = visit()
+            defined = defining.define(current, patch)
+            _carry(defined.what_ifs)
+            if defined.saved:
+                where = "on this computer" if current.workspace.is_local else "for everybody"
+                st.toast(f"**Saved {where}.** Metrics lists every definition.", icon=":material/check:")
+    except ValueError as error:
+        st.toast(f"**Not changed.** {escape_markdown(error)}", icon=":material/error:", duration="long")
+
+
+def confirm_splits(chosen: Results) -> None:
+    define(defining.suggested_splits(chosen))
+
+
+def _carry(what_ifs: Mapping[str, str]) -> None:
+    address.change(**dict.fromkeys(SETTINGS) | dict(what_ifs))
+
+
+def _linked_visit() -> Visit:
+    app = gate.deployment()
+    who = gate.admit(app)
+    return Visit(app.workspace(), who, _deployed_settings(), address.texts(SETTINGS), state().uploads)
+
+
+def _deployed_settings() -> Settings:
     try:
         return Settings.deployed()
     except (ValueError, OSError) as error:
@@ -70,43 +121,10 @@ def default_settings() -> Settings:
         st.stop()
 
 
-def linked_settings() -> Settings:
-    """The defaults with the address's what-ifs. Raises ValueError if one of those is wrong."""
-    return default_settings().typed(address.texts(SETTINGS))
-
-
-def settings() -> Settings:
+def _mistake_in(linked: Visit) -> str:
     try:
-        return linked_settings()
-    except ValueError:
-        return default_settings()
-
-
-def change_settings(**changes: object) -> None:
-    """Make these what-ifs. Raises ValueError if one is wrong, or cannot apply to the data."""
-    changed = settings().updated(changes)
-    replace(visit(), settings=changed).board()
-    what_ifs = changed.texts_from(default_settings())
-    address.change(**dict.fromkeys(SETTINGS) | what_ifs)
-
-
-def reset_settings() -> None:
-    address.change(**dict.fromkeys(SETTINGS))
-
-
-def confirm_splits(chosen: Results) -> None:
-    """Take each of these experiments' suggested split as its plan."""
-    with saving():
-        current = visit()
-        if unsaved := current.confirm_splits(chosen):
-            address.change(splits=[*current.splits, *unsaved])
-        else:
-            st.toast("The split is now saved as planned. Data can restore the version before.")
-
-
-def _linked_splits() -> tuple[Split, ...]:
-    try:
-        splits = SPLITS.validate_json(address.text("splits") or "[]")
-    except ValueError:
-        return ()
-    return splits if all(0 < share <= 1 for _, _, share in splits) else ()
+        if linked.what_ifs:
+            _ = linked.layers.current
+    except ValueError as error:
+        return str(error)
+    return ""

@@ -1,14 +1,14 @@
 """A screen's title, and the notices that qualify all that is below it."""
 
-from collections.abc import Callable
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from core.present.definitions import described
 from core.wording import plural
+from core.workspace import defining
 from core.workspace.board import Board
 from core.workspace.visit import Visit
-from pages.shell import address, session
+from pages.shell import session
 from pages.shell.markdown import escape_markdown
 from pages.widgets.times import local_time
 
@@ -30,27 +30,32 @@ def heading(title: str, board: Board | None = None) -> DeltaGenerator:
 
 
 def _what_ifs(visit: Visit) -> None:
-    try:
-        session.linked_settings()
-    except ValueError as error:
-        st.warning(f"The settings in this link were ignored. {escape_markdown(error)}", icon=":material/link_off:")
-    if phrases := visit.settings.described():
-        told = escape_markdown("; ".join(phrases[:MOST_PHRASES]))
-        if len(phrases) > MOST_PHRASES:
-            told += f", and {len(phrases) - MOST_PHRASES} more"
-        can_reset = visit.settings != session.default_settings()
-        _notice(f"**Settings changed:** {told}.", "Reset", session.reset_settings if can_reset else None)
-    if visit.splits:
-        count = plural(len({experiment for experiment, _, _ in visit.splits}), "split")
-        text = f"**{count} confirmed** in this view only. To keep a plan, give the file an allocation column."
-        _notice(text, "Undo", lambda: address.change(splits=None))
+    if mistake := session.mistake_in_link():
+        st.warning(f"The settings in this link were ignored. {escape_markdown(mistake)}", icon=":material/link_off:")
+    if not visit.what_ifs:
+        return
+    layers = visit.layers
+    if phrases := layers.current.described(layers.team.updated(layers.unsaved)):
+        with _notice(f"**Settings changed:** {_told(phrases)}."):
+            st.button("Reset", on_click=session.reset_settings, args=[session.THRESHOLDS], size="small")
+    if phrases := described(layers.unsaved):
+        with _notice(f"**What-if, kept only in this link:** {_told(phrases)}."):
+            if savable := defining.savable(visit, layers.unsaved):
+                label = "Save" if visit.workspace.is_local else "Save for everybody"
+                st.button(label, on_click=session.define, args=[savable], size="small", type="primary")
+            st.button("Undo", on_click=session.reset_settings, args=[session.DEFINITIONS], size="small")
 
 
-def _notice(text: str, action: str, undo: Callable[[], None] | None) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f":orange[:material/tune:] {text}", width="content")
-        if undo:
-            st.button(action, on_click=undo, size="small")
+def _told(phrases: list[str]) -> str:
+    told = escape_markdown("; ".join(phrases[:MOST_PHRASES]))
+    return f"{told}, and {len(phrases) - MOST_PHRASES:,} more" if len(phrases) > MOST_PHRASES else told
+
+
+def _notice(text: str) -> DeltaGenerator:
+    """Returns the place for its buttons."""
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.markdown(f":orange[:material/tune:] {text}", width="content")
+    return row
 
 
 def _stale_data(visit: Visit) -> None:

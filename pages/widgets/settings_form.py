@@ -36,7 +36,7 @@ def _settings_form() -> None:
             apply = st.form_submit_button("Apply", type="primary")
             reset = st.form_submit_button("Reset to defaults")
     if reset:
-        session.reset_settings()
+        session.reset_settings(session.THRESHOLDS)
         st.rerun()
     if apply:
         try:

@@ -104,6 +104,7 @@ def test_a_split_is_confirmed_for_one_experiment_or_many(visit, app):
     click(page, "Confirm 10/90 as planned")
     sees(page, "Ship “Recommendations”")
     sees(visit(page.url), "Ship “Recommendations”")
+    sees(page, "What-if, kept only in this link: a split of 10/90 was planned")
     click(page, "Undo")
     menu(page, "Portfolio")
     click_text(page, "Check data 3")

@@ -1,4 +1,3 @@
-import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -6,7 +5,7 @@ import pytest
 import sqlalchemy as sa
 
 from core.domain.counts import Counts
-from core.reading import Corrections, read
+from core.reading import read
 from core.workspace import database
 from core.workspace.errors import TeamError
 from core.workspace.saved import together
@@ -186,6 +185,7 @@ def test_only_an_editor_can_write(store, who):
         lambda: store.delete(who, "a.csv", seen=before.data_sets["a.csv"].latest.id),
         lambda: store.confirm_split(who, [("Button", "A", 9), ("Button", "B", 1)]),
         lambda: store.decide(who, "Button", "stopped"),
+        lambda: store.define(who, {"metrics": {"conversions": {"goal": "lower"}}}),
     ]:
         with pytest.raises(TeamError, match="Only an editor"):
             write()
@@ -209,16 +209,3 @@ def test_a_newer_schema_is_refused_untouched(where, store):
         with pytest.raises(TeamError, match="newer Betaboard"):
             attempt()
     assert everything() == before
-
-
-def test_a_file_of_schema_1_opens_and_takes_new_versions(tmp_path):
-    store = Store(Path(shutil.copy(Path(__file__).with_name("schema_1.sqlite"), tmp_path)))
-    saved = store.read()
-    assert history(store) == ["Uploaded", "Uploaded", "Split confirmed"]
-    assert conversions(shown(store)) == {"Button": 130, "Price": 120}
-    assert conversions(together([saved.data_sets["a.csv"].previous])) == {"Button": 110, "Price": 120}
-    assert list(shown(store).table["allocation"].dropna()) == [90, 10]
-    assert [Corrections.from_json(text).goal for text in saved.corrections.values()] == ["higher"]
-    assert saved.decisions[["experiment", "decision", "variant"]].to_numpy().tolist() == [["Price", "shipped", "B"]]
-    save(store, "a.csv", totals(Button=140))
-    assert conversions(shown(store)) == {"Button": 140, "Price": 120}

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 
-from core import Settings
 from core.workspace import portfolio
 from core.workspace.access import OWNER, Visitor
 from core.workspace.errors import TeamError
@@ -12,7 +11,6 @@ from core.workspace.visit import Visit
 from core.workspace.workspace import Workspace
 from tests.workspace.samples import EDITOR, STRANGER, VIEWER, csv, save, totals
 
-UNEVEN = b"experiment,variant,visitors,conversions\nHoldout,A,9000,900\nHoldout,B,1000,170\n"
 UNKNOWN = b"who,foo,bar\nold,1200,60\nnew,1250,75\n"
 
 
@@ -88,7 +86,7 @@ def test_visitors_share_one_analysis_and_a_what_if_is_ones_own(team):
     publish(team, Zebra=130)
     first, second = Visit(team, VIEWER), Visit(team, EDITOR)
     assert first.board() is second.board()
-    assert verdicts(replace(first, settings=Settings(bar=0.9))) == {"Zebra": "ship"}
+    assert verdicts(replace(first, what_ifs={"bar": "0.9"})) == {"Zebra": "ship"}
     assert verdicts(second) == {"Zebra": "keep_running"}
 
 
@@ -115,14 +113,3 @@ def test_a_decision_on_a_private_upload_is_refused(team):
     with pytest.raises(TeamError, match="saved data"):
         editor.decide("Secret", "B")
     assert Visit(team, VIEWER).decisions().empty
-
-
-def test_a_confirmed_split_is_saved_with_its_data_or_else_handed_back(owner):
-    owner.upload([("a.csv", UNEVEN)])
-    assert verdicts(owner) == {"Holdout": "check_data"}
-    viewer = Visit(owner.workspace, VIEWER)
-    splits = viewer.confirm_splits(viewer.board().results)
-    assert verdicts(replace(viewer, splits=splits)) == {"Holdout": "ship"}
-    assert verdicts(viewer) == {"Holdout": "check_data"}
-    assert owner.confirm_splits(owner.board().results) == ()
-    assert verdicts(viewer) == {"Holdout": "ship"}

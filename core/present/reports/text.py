@@ -15,7 +15,7 @@ from ...reading import neutralise
 from .. import tables
 from ..questions import Asked, gathered
 
-TABLES = ("variants", "experiments", "checks", "questions", "history", "segments")
+TABLES = ("variants", "experiments", "metrics", "checks", "questions", "history", "segments")
 CONTROL_CODES = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # What chat tools turn into links, mentions, emoji or emphasis. An invisible joiner after each keeps it text.
 CHAT_MARKUP = re.compile(r"[@<\[\]*_~`#]|:(?=\S)|\.(?=[A-Za-z])")
@@ -58,11 +58,11 @@ def to_table(results: Results, table: str | None = None) -> bytes:
             parts.append("\n".join(map(printable, [it.experiment, it.reason, *assumptions(it), *notes])))
             parts.append(_aligned(tables.variants(one, it.metric)))
     if not table:
-        parts += map(_with_options, gathered(results))
+        parts += map(with_options, gathered(results))
     return ("\n\n".join(parts) + "\n").encode()
 
 
-def _with_options(asked: Asked) -> str:
+def with_options(asked: Asked) -> str:
     """A question, and the option that gives each of its answers."""
     lines = [f"{asked.question.text} {asked.question.detail} It concerns {wording.listed(asked.experiments, 3)}."]
     for answer, outcome, option in zip(asked.question.answers, asked.outcomes, asked.options, strict=True):

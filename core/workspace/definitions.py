@@ -1,0 +1,108 @@
+"""How the settings file, the team's saved definitions and one person's what-ifs make the settings that are used."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
+from typing import Any, Self
+
+from ..domain.counts import Counts
+from ..domain.definitions import Definitions, difference, merged
+from ..domain.settings import Settings
+from ..meaning.statements import fold
+
+Patch = Mapping[str, Any]  # a merge patch of `Definitions`: only what changes, with None for what is taken back
+NAMED_IN = {"metrics": "metric", "experiments": "experiment"}  # the column of the counts that each kind is about
+
+
+class Names:
+    """The metrics and experiments that some counts hold."""
+
+    def __init__(self, *counts: Counts) -> None:
+        self._folded = {
+            kind: {fold(name) for each in counts for name in each.table[column].unique()}
+            for kind, column in NAMED_IN.items()
+        }
+
+    def has(self, kind: str, name: str) -> bool:
+        return fold(name) in self._folded[kind]
+
+
+@dataclass(frozen=True, eq=False)
+class Layers:
+    """Each is laid over the one before.
+
+    Attributes:
+        deployed: The settings file.
+        saved: What editors have defined in the app.
+        what_ifs: One person's changes, as a link or `--set` gives them.
+    """
+
+    deployed: Settings = field(default_factory=Settings)
+    saved: Definitions = field(default_factory=Definitions)
+    what_ifs: Mapping[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def team(self) -> Settings:
+        """What holds for everybody."""
+        return self.deployed.updated(self.saved.as_patch())
+
+    @cached_property
+    def current(self) -> Settings:
+        """Raises ValueError if a what-if is wrong."""
+        return self.team.typed(self.what_ifs) if self.what_ifs else self.team
+
+    @cached_property
+    def unsaved(self) -> Patch:
+        """The what-ifs that are definitions."""
+        return difference(self.team.as_patch(), self.current.as_patch())
+
+    @property
+    def key(self) -> Hashable:
+        return self.deployed, self.saved, frozenset(self.what_ifs.items())
+
+    def in_use_for(self, counts: Counts) -> Self:
+        """Without saved definitions of what has left the data, which would be reported to every visitor as slips."""
+        if self.saved == Definitions():
+            return self
+        in_use, _ = divided(self.saved.as_patch(), Names(counts).has)
+        return replace(self, saved=Definitions.of(in_use))
+
+
+def replayed(patches: Iterable[Patch]) -> Definitions:
+    """What a log of changes comes to. Each holds only what its editor changed, so none undoes an unrelated one."""
+    return Definitions.of(reduce(merged, patches, {}))
+
+
+def divided(patch: Patch, test: Callable[[str, str], bool]) -> tuple[Patch, Patch]:
+    """The part of a `patch` whose kind and name pass the `test`, and the rest."""
+    passed: dict[str, Any] = {}
+    rest: dict[str, Any] = {}
+    for kind, by_name in patch.items():
+        for name, change in by_name.items():
+            (passed if test(kind, name) else rest).setdefault(kind, {})[name] = change
+    return passed, rest
+
+
+def respelled(patch: Any, known: Any) -> Any:
+    """Names match whatever their case, so a change must reach every spelling that `known` has."""
+    if not (isinstance(patch, Mapping) and isinstance(known, Mapping)):
+        return patch
+    spellings: dict[str, list[str]] = {}
+    for name in known:
+        spellings.setdefault(fold(name), []).append(name)
+    return {
+        spelling: respelled(change, known.get(spelling))
+        for name, change in patch.items()
+        for spelling in spellings.get(fold(name), [name])
+    }
+
+
+def without(what_ifs: Patch, patch: Patch) -> Patch:
+    """The `what_ifs` that say nothing of what the `patch` changes."""
+    kept = {}
+    for name, value in what_ifs.items():
+        if name not in patch:
+            kept[name] = value
+        elif isinstance(value, Mapping) and isinstance(patch[name], Mapping) and (rest := without(value, patch[name])):
+            kept[name] = rest
+    return kept
