@@ -4,7 +4,6 @@ import argparse
 import os
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 from ..analysis.results import Results
 from ..domain.settings import Settings
@@ -14,7 +13,7 @@ from ..present.questions import gathered
 from ..present.reports import text
 from ..reading import Corrections, examine
 from ..workspace.errors import TeamError
-from . import output
+from . import inputs, output
 from .options import add_corrections, add_settings, corrections_from, deployed_from, what_ifs_from
 
 ALL_ANALYSED, SOME_LEFT_OUT, NONE_ANALYSED = 0, 1, 2
@@ -47,11 +46,11 @@ def _parser() -> argparse.ArgumentParser:
         description="Give a verdict on every experiment in the files, or in all that the dashboard shows.",
         epilog="The exit status is 0 if all were analysed, 1 if some were left out, and 2 if none could be.",
     )
-    parser.add_argument("files", nargs="*", type=Path, metavar="FILE")
+    inputs.add_files(parser)
     parser.add_argument("--saved", action="store_true", help="the dashboard's data files, saved data and live sources")
     add = parser.add_argument_group("output").add_argument
     add("--format", choices=output.FORMATS, help="default: by the ending of --output, else table")
-    add("--output", type=Path, metavar="PATH")
+    add("--output", type=output.destination, metavar="PATH")
     add("--show", choices=text.TABLES, help="the table to print, or to add to JSON")
     add("--experiment", action="append", metavar="NAME", help="only this one (repeatable)")
     add("--verdict", action="append", choices=list(map(str, VERDICTS)), help="only these (repeatable)")
@@ -63,10 +62,9 @@ def _parser() -> argparse.ArgumentParser:
 def _mistake_in(options: argparse.Namespace) -> str | None:
     if bool(options.files) == options.saved:
         return "name some files or give --saved, but not both"
-    if options.format == "xlsx" and not options.output and sys.stdout.isatty():
+    if options.format == "xlsx" and not options.output and output.is_terminal(sys.stdout):
         return "a workbook needs --output PATH"
-    would_replace = options.output and options.output.exists()
-    if would_replace and any(file.exists() and file.samefile(options.output) for file in options.files):
+    if options.output and inputs.is_input(options.output, options):
         return "--output would overwrite one of the files being read"
     return None
 
@@ -74,7 +72,7 @@ def _mistake_in(options: argparse.Namespace) -> str | None:
 def _results(options: argparse.Namespace) -> Results:
     deployed, what_ifs, corrections = deployed_from(options), what_ifs_from(options), corrections_from(options)
     if not options.saved:
-        results = replace(_of_files(options.files, corrections, deployed.typed(what_ifs)), defaults=deployed)
+        results = replace(_of_files(options, corrections, deployed.typed(what_ifs)), defaults=deployed)
     elif corrections == Corrections():
         results = _of_workspace(deployed, what_ifs)
     else:
@@ -85,12 +83,12 @@ def _results(options: argparse.Namespace) -> Results:
     return results
 
 
-def _of_files(files: list[Path], corrections: Corrections, settings: Settings) -> Results:
-    counts = examine(files, corrections).counts
-    if sys.stderr.isatty():
+def _of_files(options: argparse.Namespace, corrections: Corrections, settings: Settings) -> Results:
+    counts = examine(inputs.sources_from(options), corrections).counts
+    if output.is_terminal(sys.stderr):
         for note in counts.notes:
             output.remark(note)
-    return replace(analyze(counts, settings), source=", ".join(path.name for path in files))
+    return replace(analyze(counts, settings), source=", ".join(inputs.names_from(options)))
 
 
 def _of_workspace(deployed: Settings, what_ifs: dict[str, str]) -> Results:
