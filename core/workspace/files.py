@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..domain.counts import Counts
 from ..reading import read
+from ..reading.formats.clutter import is_clutter
 
 PROJECT = Path(__file__).parents[2]
 DATA = PROJECT / "data"
@@ -42,6 +43,6 @@ def data_files(paths: Iterable[Path], *, skip: Path | None = None) -> tuple[Data
 
 def _walk(folder: Path, skip: Path | None) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__")) and Path(parent, name) != skip)
-        # ~$ marks the lock file of a workbook that is open in Excel.
-        yield from (Path(parent, name) for name in sorted(names) if not name.lower().startswith((".", "~$", "readme")))
+        wanted = (name for name in folders if not (is_clutter(name) or name.startswith("__")))
+        folders[:] = sorted(name for name in wanted if Path(parent, name) != skip)
+        yield from (Path(parent, name) for name in sorted(names) if not is_clutter(name))

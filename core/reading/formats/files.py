@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from ..cells import Grid
 from ..problems import MAX_BYTES, MAX_FILES, Refusal, limit, limit_size
+from .clutter import is_clutter
 from .delimited import read_delimited
 from .workbooks import read_parquet, read_workbook
 
@@ -57,9 +58,7 @@ def stem(name: str) -> str:
 
 
 def _wanted(name: str) -> bool:
-    """Not the hidden and lock files that systems leave beside a user's own."""
-    path = PurePosixPath(name)
-    return path.suffix.lower()[1:] in SUFFIXES and not path.name.startswith((".", "~$"))
+    return PurePosixPath(name).suffix.lower()[1:] in SUFFIXES and not is_clutter(name)
 
 
 def _opened(name: str, data: bytes) -> Iterator[tuple[str, list[Grid] | Refusal]]:
