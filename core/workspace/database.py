@@ -7,7 +7,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from .errors import TeamError, failure
+from .errors import TeamError, store_failure
 
 # Once a number is released, a change to these tables or to what they hold needs the next one, and a migration.
 SCHEMA = 2
@@ -97,9 +97,7 @@ class Database:
                 _prepare(connection)
                 yield connection
         except (sa.exc.SQLAlchemyError, OSError) as error:
-            own = isinstance(self._where, Path)
-            sentence = f"The file {self._where} cannot be used." if own else "The database cannot be reached."
-            raise failure(sentence, error, str(self._where)) from None
+            raise store_failure(error, self._where) from None
 
 
 def _lock(connection: sa.Connection) -> None:

@@ -2,9 +2,20 @@
 
 import logging
 import re
+from pathlib import Path
 from urllib.parse import unquote, unquote_plus
 
 log = logging.getLogger("betaboard")
+
+# PostgreSQL's SQLSTATE codes. It sees no schema at all for a user who may not use one.
+INSUFFICIENT_PRIVILEGE, NO_SCHEMA = "42501", "3F000"
+REFUSALS = {
+    INSUFFICIENT_PRIVILEGE: "The database user may not read or change Betaboard's tables. Make it their owner.",
+    "25006": "The database is read-only. Use the address of its primary server, and a user who may write.",
+    "53100": "The database is full.",
+    "55P03": "The database is busy with another save. Try again.",
+}
+MAY_NOT_CREATE = "The database user may not create tables. Grant it USAGE and CREATE on the schema."
 
 
 class TeamError(Exception):
@@ -24,3 +35,16 @@ def failure(sentence: str, cause: BaseException, address: str) -> TeamError:
         detail = detail.replace(secret, "***")
     log.warning("%s %s: %s", sentence, type(cause).__name__, detail)
     return TeamError(sentence)
+
+
+def store_failure(cause: BaseException, where: str | Path) -> TeamError:
+    """The error to show when a transaction fails on the store at `where`, an address or a local file."""
+    code = getattr(getattr(cause, "orig", None), "sqlstate", None) or ""
+    statement = getattr(cause, "statement", None) or ""
+    if isinstance(where, Path):
+        sentence = f"The file {where} cannot be used."
+    elif code in (INSUFFICIENT_PRIVILEGE, NO_SCHEMA) and statement.lstrip().startswith("CREATE TABLE"):
+        sentence = MAY_NOT_CREATE
+    else:
+        sentence = REFUSALS.get(code, "The database cannot be reached.")
+    return failure(sentence, cause, str(where))
