@@ -83,9 +83,12 @@ class Comparison(Batch):
 def posteriors(arms: Arm, sums: Sums, dispersion: Dispersion) -> Iterator[tuple[Array, Posterior]]:
     """For each model: the rows whose arms have a posterior, and those posteriors."""
     possible = (sums.size > 0) & (dispersion.value > 0)
+    metrics = arms.by_metric
+    with np.errstate(all="ignore"):
+        pooled_rate = (metrics.sum(sums.total) / metrics.sum(sums.size))[metrics.of]
     for model, own in arms.by_model:
         if len(rows := own[possible[own]]):
-            prior = arms.prior_first[rows], arms.prior_second[rows]
+            prior = model.with_default((arms.prior_first[rows], arms.prior_second[rows]), pooled_rate[rows])
             yield rows, model.posterior(sums[rows], dispersion.value[rows], dispersion.degrees_of_freedom[rows], prior)
 
 

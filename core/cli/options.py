@@ -9,7 +9,7 @@ from ..domain.definitions import MetricDefinition
 from ..domain.metric import Goal
 from ..domain.settings import Settings
 from ..reading import Corrections
-from ..reading.corrections import DateOrder, Rows
+from ..reading.corrections import BlankSegment, DateOrder, Rows
 
 
 def add_corrections(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +22,7 @@ def add_corrections(parser: argparse.ArgumentParser) -> None:
     add("--ended", action="store_const", const=True, help="the experiments have ended")
     add("--decimal", choices=[".", ","], metavar=".|,", help="the decimal mark, where numbers could be read either way")
     add("--dates", choices=list(map(str, DateOrder)), help="the order of day and month, where it is not plain")
+    add("--blank-segment", choices=list(map(str, BlankSegment)), help="who is counted in a row with no segment")
 
 
 def corrections_from(options: argparse.Namespace) -> Corrections:

@@ -40,7 +40,7 @@ def assess_fitness(rows: Numbering, experiments: Groups, names: Array, models: A
     reach = np.full(len(names), np.nan)
     np.fmax.at(reach, rows.metric, table["visitors"].to_numpy())
     has_sd = np.bincount(rows.metric, table["sd"].notna() | table["order_count"].notna()) > 0
-    with np.errstate(invalid="ignore"):
+    with np.errstate(all="ignore"):
         return Fitness(
             stage=stage,
             is_trait=is_trait.astype(bool),

@@ -80,6 +80,10 @@ class Model(ABC):
     def prior(self, typical: Array, strength: Array, stated: Parameters) -> Parameters:
         """The prior for a typical value and a strength, unless the row has `stated` its own."""
 
+    def with_default(self, prior: Parameters, pooled_rate: Array) -> Parameters:
+        """For a model whose default prior takes its scale from the rate of all variants together."""
+        return prior
+
     # Variance
 
     @abstractmethod

@@ -29,6 +29,13 @@ class DateOrder(StrEnum):
     MONTH_FIRST = "month-first"
 
 
+class BlankSegment(StrEnum):
+    """What a row with an empty segment holds."""
+
+    TOTAL = auto()
+    UNKNOWN = auto()
+
+
 class Corrections(Checked):
     """The options of `read`, which documents them. Whatever is left empty is worked out from the file.
 
@@ -43,6 +50,7 @@ class Corrections(Checked):
     ended: StrictBool | None = None
     decimal: Literal[".", ","] | None = None
     dates: DateOrder | None = None
+    blank_segment: BlankSegment | None = None
 
     @property
     def shares(self) -> tuple[float, ...]:
@@ -50,7 +58,9 @@ class Corrections(Checked):
         return _shares(self.split or "")
 
     def to_json(self) -> str:
-        return json.dumps(self.model_dump(mode="json"), sort_keys=True)
+        """The form in which they are stored."""
+        unsaid = {"blank_segment"} if self.blank_segment is None else set()
+        return json.dumps(self.model_dump(mode="json", exclude=unsaid), sort_keys=True)
 
     @classmethod
     def from_json(cls, text: str) -> Self:

@@ -31,7 +31,7 @@ def describe_columns(piece: Piece) -> list[str]:
     notes.append(_measures(piece.roles))
     if piece.layout is GENERAL and (unused := _unused(piece)):
         notes.append(f"Not used: {listed(unused)}.")
-    if piece.layout.any_split:
+    if piece.is_advertising:
         notes.append("Ad platforms do not split traffic evenly, so an uneven split is not a fault here.")
     return notes
 
@@ -47,7 +47,10 @@ def _namings(roles: Roles) -> list[str]:
 
 
 def _measures(roles: Roles) -> str:
-    outcomes, sizes = (listed(dict.fromkeys(columns_of(roles, *kind))) for kind in (OUTCOME_ROLES, SIZE_ROLES))
+    outcomes, sizes = (
+        listed(dict.fromkeys(columns_of(roles, *kind)))
+        for kind in ((*OUTCOME_ROLES, ColumnRole.CONVERSION_VALUE), (*SIZE_ROLES, ColumnRole.COST))
+    )
     return f"It measures {outcomes} against {sizes}." if sizes else f"It measures {outcomes}."
 
 

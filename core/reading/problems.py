@@ -1,11 +1,13 @@
 """What is said when input cannot be used, and the limits past which it is refused."""
 
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
 from ..domain.counts import PROBLEM_COLUMNS, conform
 from ..domain.problem import Problem
+from ..domain.question import Answer, Question
 from .questions import FIXES, Unclear
 
 MAX_BYTES = 200 * 2**20
@@ -45,6 +47,25 @@ class Ambiguity(Refusal):
     def __init__(self, problem: str, question: Unclear, line: int | None = None, column: str | None = None):
         super().__init__(problem, FIXES[question], line, column)
         self.question = question
+
+
+class Choice(Ambiguity):
+    """A doubt about one column, with a few mappings that would each settle it."""
+
+    def __init__(self, text: str, problem: str, column: str, answers: Mapping[str, Mapping[str, list[str]]]):
+        """`text` is the question, and `answers` has the roles that each answer gives, by its label."""
+        super().__init__(problem, Unclear.MAPPING, column=column)
+        self.text, self.answers = text, answers
+        options = (
+            shlex.join(part for role, names in roles.items() for name in names for part in ("--map", f"{role}={name}"))
+            for roles in answers.values()
+        )
+        self.fix = f"Say what it holds, on the Data screen or with {' or with '.join(options)}."
+
+    def asked(self, mapping: Mapping[str, Sequence[str]]) -> Question:
+        """Each answer keeps the `mapping` that the user has given so far."""
+        answers = (Answer(label, {"mapping": {**mapping, **roles}}) for label, roles in self.answers.items())
+        return Question(Unclear.MAPPING, self.text, str(self), tuple(answers))
 
 
 def limit(amount: int, most: int, things: str) -> None:

@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 import pandas as pd
 
 from ..domain.question import Answer, Question
-from .corrections import DateOrder, Rows
+from .corrections import BlankSegment, DateOrder, Rows
 
 
 class Unclear(StrEnum):
@@ -15,6 +15,7 @@ class Unclear(StrEnum):
     ROWS = auto()
     DECIMAL = auto()
     DATES = auto()
+    BLANK_SEGMENT = auto()
 
 
 FIXES = {
@@ -22,6 +23,7 @@ FIXES = {
     Unclear.ROWS: "Say which, on the Data screen or with --rows daily or --rows cumulative.",
     Unclear.DECIMAL: "Choose the decimal mark, on the Data screen or with --decimal . or --decimal , (a comma).",
     Unclear.DATES: "Say which, on the Data screen or with --dates day-first or --dates month-first.",
+    Unclear.BLANK_SEGMENT: "Say which, on the Data screen or with --blank-segment total or --blank-segment unknown.",
 }
 ASKED: dict[Unclear, tuple[str, dict[str, str]]] = {
     Unclear.MAPPING: ("What does each column hold?", {}),
@@ -33,6 +35,10 @@ ASKED: dict[Unclear, tuple[str, dict[str, str]]] = {
     Unclear.DATES: (
         "Does the day or the month come first?",
         {DateOrder.DAY_FIRST: "Day first: 3 April", DateOrder.MONTH_FIRST: "Month first: March 4"},
+    ),
+    Unclear.BLANK_SEGMENT: (
+        "Who is counted in the rows with no segment?",
+        {BlankSegment.TOTAL: "Everyone: it is the total", BlankSegment.UNKNOWN: "Only those whose segment is unknown"},
     ),
 }
 

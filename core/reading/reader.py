@@ -27,7 +27,7 @@ from .formats.files import Source, grids
 from .layouts import long
 from .layouts.pieces import Piece, pieces
 from .layouts.stacking import stacked, together
-from .problems import Ambiguity, OverLimit, Refusal, tabulate
+from .problems import Ambiguity, Choice, OverLimit, Refusal, tabulate
 from .questions import Unclear, questions_in
 from .roles import ColumnRole
 from .validation.checks import finish
@@ -44,13 +44,16 @@ class Reading:
     roles: Roles = field(default_factory=dict)
     one_variant: bool = False  # so it waits for files with the other variants
     one_day: bool = False  # so it may continue another file
+    choice: Question | None = None  # the question about its columns, where a few answers would settle it
 
     @property
     def questions(self) -> tuple[Question, ...]:
         """Until these are answered, something stays unread."""
-        return questions_in(self.counts.problems)
+        asked = questions_in(self.counts.problems)
+        return tuple(self.choice if self.choice and each.cause == self.choice.cause else each for each in asked)
 
     def asks(self, cause: str) -> bool:
+        """Whether there is a question with this cause, which is the name of the correction that answers it."""
         return any(question.cause == cause for question in self.questions)
 
 
@@ -64,6 +67,7 @@ def read(
     ended: bool | None = None,
     decimal: str | None = None,
     dates: str | None = None,
+    blank_segment: str | None = None,
 ) -> Counts:
     """Read files, folders or `(name, bytes)` pairs, later ones replacing earlier ones.
 
@@ -79,6 +83,7 @@ def read(
         ended: Whether the experiments have ended.
         decimal: The decimal mark, "." or ",".
         dates: "day-first" or "month-first", for dates such as 03/04.
+        blank_segment: "total" if a row with an empty segment counts everyone, "unknown" if only those with none.
 
     Returns:
         The counts, with notes on how they were read. What could not be read is a row of their `problems`.
@@ -86,8 +91,8 @@ def read(
     Raises:
         ValueError: An argument is malformed. A file's content never raises.
     """
-    options = {"mapping": mapping, "control": control, "rows": rows, "split": split, "goal": goal}
-    corrections = Corrections.of(options | {"ended": ended, "decimal": decimal, "dates": dates})
+    options = {"mapping": mapping, "control": control, "rows": rows, "split": split, "goal": goal, "ended": ended}
+    corrections = Corrections.of(options | {"decimal": decimal, "dates": dates, "blank_segment": blank_segment})
     return examine(sources, corrections).counts
 
 
@@ -106,7 +111,7 @@ def examine(sources: Sequence[Source], corrections: Corrections) -> Reading:
         return Reading(counts)
     counts = correct(counts, corrections, tables[0].file)
     counts = replace(counts, notes=(*counts.notes, *describe_controls(counts.table)))
-    return _reading(counts, tables, found.pieces)
+    return _reading(counts, tables, found.pieces, corrections)
 
 
 @dataclass
@@ -180,13 +185,13 @@ def _counts(piece: Piece, corrections: Corrections, *, named: bool) -> Counts:
     except Refusal as refusal:
         return Counts(problems=tabulate([refusal.of(label)]))
     table = counts.table
-    if piece.layout.any_split:
+    if piece.is_advertising:
         table = table.assign(any_split=table["allocation"].isna())
     notes = dict.fromkeys([*describe_columns(piece), *piece.notes, *counts.notes])
     return Counts(table, counts.problems, tuple(f"{label}: {note}" if named else note for note in notes))
 
 
-def _reading(counts: Counts, tables: list[Piece], parts: list[Piece]) -> Reading:
+def _reading(counts: Counts, tables: list[Piece], parts: list[Piece], corrections: Corrections) -> Reading:
     """A stacked table is shown by its first part, whose columns are those that the user knows."""
     shown = next((piece for piece in tables if piece.doubt), tables[0])
     own = (part for part in parts if part.label == shown.label and part.shape.items() <= shown.shape.items())
@@ -198,4 +203,5 @@ def _reading(counts: Counts, tables: list[Piece], parts: list[Piece]) -> Reading
         roles=suggest_roles(part.table, part.roles) if shown.doubt else part.roles,
         one_variant=all(piece.one_variant for piece in parts),
         one_day=all(len(piece.days) == 1 for piece in parts),
+        choice=shown.doubt.asked(corrections.mapping) if isinstance(shown.doubt, Choice) else None,
     )

@@ -23,6 +23,7 @@ class ColumnRole(StrEnum):
     FAILURES = auto()  # the visitors who did not convert
     EXPOSURE = auto()
     TOTAL_TIME = auto()
+    COST = auto()  # of advertising
 
     # Outcomes
     CONVERSIONS = auto()
@@ -30,6 +31,8 @@ class ColumnRole(StrEnum):
     EVENTS = auto()
     MEAN = auto()
     TOTAL = auto()
+    CONVERSION_VALUE = auto()  # what came of a cost
+    ORDER_COUNT = auto()  # behind a total of money
 
     # The ways to give a standard deviation
     SD = auto()
@@ -65,8 +68,11 @@ KEYS = (
     ColumnRole.DATE,
     ColumnRole.DAY,
 )
-SIZE_ROLES = tuple(dict.fromkeys(model.size_column for model in MODELS.values()))
-VALUE_ROLES = tuple(dict.fromkeys(model.value_column for model in MODELS.values()))
+# Cost stands beside a table's traffic and its outcomes, and is neither.
+_OF_TRAFFIC = [model for model in MODELS.values() if model.size_column != ColumnRole.COST]
+SIZE_ROLES = tuple(dict.fromkeys(model.size_column for model in _OF_TRAFFIC))
+VALUE_ROLES = tuple(dict.fromkeys(model.value_column for model in _OF_TRAFFIC))
+SPENDING = (ColumnRole.COST, ColumnRole.CONVERSION_VALUE)
 OUTCOME_ROLES = tuple(
     dict.fromkeys([ColumnRole.CONVERSIONS, ColumnRole.RATE, *VALUE_ROLES, ColumnRole.TOTAL, ColumnRole.OUTCOME])
 )
@@ -91,7 +97,7 @@ SHARED_NUMBERS = (
     "nonzero",
     "largest",
     "crossovers",
-    "order_count",
+    ColumnRole.ORDER_COUNT,
     ColumnRole.ALLOCATION,
     "prior_alpha",
     "prior_beta",

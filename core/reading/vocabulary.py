@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..domain.counts import COLUMNS
-from .roles import ColumnRole
+from .roles import SPENDING, ColumnRole
 
 # Cells that stand for all segments, for a sum of rows, and for no name at all.
 OVERALL = (
@@ -34,9 +34,10 @@ SIZES = (
     "sample size|uniques|people|subjects|units|trials|samples?|exposures|exposed|assigned|n|nobs",
     "delivered|deliveries",
     "recipients|sent|sends",
-    "sessions|visits|sitzungen",
-    "impressions|impr|imps|impressionen|impresiones",
-    "page ?views|views|reach|traffic|shown|attempts|observations|entrants|entered|visitor|customers|players|size",
+    "sessions|visits|sitzungen|sesiones|sessoes|visitas|visites",
+    "impressions?|impr|imps|impressionen|impresiones",
+    "page ?views|views|reach|reichweite|alcance|traffic|shown|attempts|observations"
+    "|entrants|entered|visitor|customers|players|size",
 )
 OUTCOMES = (
     "conver(?:sions?|ted|ts?|ters|siones|soes|sies|sioni)|convs?|konversionen|success(?:es)?|goals|key events|results"
@@ -46,19 +47,30 @@ OUTCOMES = (
     "|opt ?ins?|install(?:s|ed)?|download(?:s|ed)?|activat(?:ions?|ed)|upgrade[sd]?|renew(?:als?|ed)"
     "|complet(?:ions?|ed|es)|carts?|checkouts?|searches|view content|submi(?:ts|ssions|tted)|donations?|shares|likes"
     "|retention|retained|churn(?:s|ed)?|cancel(?:s|l?ed|l?ations?)|refund(?:s|ed)?|returns|bounce[sd]|errors|crashes"
-    "|complaints|tickets|bestellungen|achats|commandes|compras|wins|hits|outcome"
+    "|complaints|tickets|bestellungen|achats|commandes|compras|wins|won|hits|outcome"
+    "|numerator|paying|acquisitions|applications|redeemed|redemptions|responders|taps|ergebnisse|resultados|pedidos"
 )
 # What other tools worked out, what it cost, and bookkeeping.
 UNUSED = (
     "p ?value|p val|lift|uplift|improvement|change|diff(?:erence)?|delta|confidence|significan(?:t|ce)|ci|lower|upper"
     "|probability|chance|risk|z|median|min|max|expected|target|required|needed|mde|power|rank|share|position|frequency"
     "|costs?|budget|bid|cp[acml]|roas|roi|aov|order value|per (?:order|purchase|conversion|click)|view through"
-    "|all conv|days running|row|index|unnamed|year"
+    "|all conv|days running|row(?! labels)|index|unnamed|year|percentile|quartile"
+)
+STATISTIC = (
+    r"\b(?:mean|avg|average|total|sum|of|squares?|squared|sq|sumsq|sd|std|stdev|stddev|dev|standard|deviation|variance"
+    r"|var|stderr|se|error|per|user|visitor|value)\b"
 )
 
 
 def has(words: str) -> str:
     return rf"(?:.* )?(?:{words})(?: .*)?"
+
+
+def _count_of(things: str) -> str:
+    """As pivot tables, SQL and pandas head a count."""
+    count = "(?:distinct |unique )?(?:count|counta|countunique|nunique|cnt|number|num|no)(?: distinct| unique)?"
+    return f"{count}(?: of)? (?:{things})|of (?:{things})|(?:{things}) (?:count|nunique|cnt)"
 
 
 class Hint(StrEnum):
@@ -87,11 +99,15 @@ class Meaning(NamedTuple):
 # The first term that fits decides, and among columns of one role the earlier term wins.
 VOCABULARY = (
     Term(ColumnRole.SUM_SQUARES, has(r"sum (?:of )?(?:\w+ )?(?:squares?|squared|sq)|sumsq|ss")),
+    Term(ColumnRole.SUM_SQUARES, r"(?!chi |r ).+ (?:squared|squares|sq)|(?:squared|squares of) .+|sum [a-z] ?2"),
     Term(ColumnRole.STDERR, has("stderr|std err(?:or)?|standard error|se") + "|sem"),
     Term(ColumnRole.SD, has("sd|std|stdev|stddev|std dev|st dev|standard deviation")),
     Term(ColumnRole.VARIANCE, has("variance") + r"|\w+ var"),
     Term(ColumnRole.DAY, f"days?(?: (?:number|no|index))?|(?:time|days?) since (?:start|launch)|{TEST} day"),
-    Term(Hint.UNUSED, has(UNUSED)),
+    Term(ColumnRole.VISITORS, _count_of(f"(?:(?:{PEOPLE}|session|visit|cookie|device)(?: pseudo)? ?)?u?ids?|email")),
+    Term(ColumnRole.CONVERSIONS, _count_of("(?:order|transaction|purchase|booking) ?ids?|sales")),
+    Term(ColumnRole.TOTAL, "(?:total|sum(?: of)?) order value|order value (?:total|sum)"),
+    Term(Hint.UNUSED, has(UNUSED) + r"|\d+ pct"),
     Term(ColumnRole.ALLOCATION, "(?:planned |traffic |variant )?(?:allocation|weight|split)(?: pct)?|planned(?: pct)?"),
     Term(ColumnRole.CONTROL, r"is (?:control|baseline)(?: \w+)?|baseline|control (?:flag|variant)"),
     Term(ColumnRole.GOAL, "(?:winning |goal |metric |desired )?direction|better"),
@@ -120,7 +136,11 @@ VOCABULARY = (
         f"(?:group|gruppe|groupe|grupo|treatment|bucket|cell|condition|version|experience)(?:{NAME}| id)",
         vague=True,
     ),
-    Term(ColumnRole.VARIANT, f"(?:branch|recipe|alternative|assignment){NAME}", vague=True),
+    Term(
+        ColumnRole.VARIANT,
+        f"(?:branch|recipe|alternative|assignment|(?:user|split) (?:group|bucket)){NAME}",
+        vague=True,
+    ),
     Term(
         ColumnRole.EXPERIMENT,
         f"(?:(?:ab|a b|split) ?)?(?:experiment|experimento|test|exp|study|эксперимент)(?:name)?{NAME}",
@@ -132,13 +152,14 @@ VOCABULARY = (
     Term(Hint.PROJECT, f"(?:campaign|kampagne|campagne|feature|project|block){NAME}|campaign id"),
     Term(
         Hint.LABEL,
-        f"(?:headline|subject line|creative|ad|option|design|combination|cohort|(?:landing )?page|offer){NAME}",
+        f"(?:headline|subject line|creative|ad(?: ?set| group)?|option|design|combination|cohort"
+        f"|(?:landing )?page|offer){NAME}",
     ),
     Term(Hint.LABEL, "name|label|row labels|flag"),
     Term(ColumnRole.METRIC, f"(?:metric|kpi|measure|metrik)(?:{NAME}| id)|(?:goal|event) name"),
     Term(
         ColumnRole.DATE,
-        "(?:(?:event|report|exposure|assignment|visit|session|entry|as of) )?(?:date|day|time ?stamp)(?: utc)?",
+        "(?:(?:event|report|exposure|assignment|visit|session|entry|as of) )?(?:date|day|time ?stamp)(?: utc)?|as of",
     ),
     Term(
         ColumnRole.DATE, "date ?time|datum|fecha|data|tag|jour|d[st]|ts|time|(?:assigned|exposed|created) at|first seen"
@@ -153,13 +174,16 @@ VOCABULARY = (
     Term(Hint.UNUSED, has("id|per|date|at|pre|prior|previous")),
     Term(Hint.SPEND, has("spen[dt]")),
     Term(ColumnRole.FAILURES, has(r"failures|(?:non|not|did not) conver\w+")),
-    Term(ColumnRole.TOTAL, has("revenue|sales|gmv|profit|income|value|amount|umsatz")),
+    Term(
+        ColumnRole.TOTAL,
+        has("revenues?|sales|gmv|profit|income|earnings?|turnover|value|amount|umsatz|ingresos|receita"),
+    ),
     Term(ColumnRole.EVENTS, f"{ALL}events|events? count"),
     Term(ColumnRole.CONVERSIONS, has(OUTCOMES)),
     Term(ColumnRole.VISITORS, f"{ALL}(?:{SIZES[0]})"),
     Term(ColumnRole.VISITORS, f"{ALL}(?:{SIZES[1]})"),
     *(Term(ColumnRole.VISITORS, has(words)) for words in SIZES),
-    Term(ColumnRole.VISITORS, "(?:total )?count|denominator"),
+    Term(ColumnRole.VISITORS, f"{ALL}(?:count|cnt|cookies|population|emails|mailed|contacted|targeted)|denominator"),
     Term(ColumnRole.SEGMENT, has(SEGMENTS)),
 )
 
@@ -172,7 +196,9 @@ def normal(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", text.lower()))
 
 
-OWN_NAMES = {normal(role): role for role in (*COLUMNS, ColumnRole.TOTAL, ColumnRole.RATE)}
+# Outside the cleaned CSV, these headings mean what they mean anywhere.
+NOT_OWN = (*SPENDING, ColumnRole.ORDER_COUNT)
+OWN_NAMES = {normal(role): role for role in (*COLUMNS, ColumnRole.TOTAL, ColumnRole.RATE) if role not in NOT_OWN}
 
 
 def reads(name: str, pattern: str) -> bool:
@@ -204,3 +230,8 @@ def known(cells: Iterable[str]) -> int:
     """How many different roles a row's cells name: a measure of how much it looks like a header."""
     roles = {meaning(cell).role for cell in cells if 0 < len(cell) < 60}
     return len(roles - {Hint.UNKNOWN, Hint.UNUSED})
+
+
+def subject(name: str) -> str:
+    """What a statistic is about: "revenue" for both revenue_mean and "SD of revenue"."""
+    return " ".join(re.sub(STATISTIC, "", normal(name)).split())

@@ -21,7 +21,12 @@ Header = tuple[str, ...]
 
 # What an earlier file's corrections pass on. Its experiments may have ended without the next file's having done so.
 ALWAYS_REUSED = ("mapping", "control", "split", "goal")
-REUSED_IF_ASKED = ("rows", "decimal", "dates")  # what a file shows plainly beats an answer given for another
+REUSED_IF_ASKED = (
+    "rows",
+    "decimal",
+    "dates",
+    "blank_segment",
+)  # what a file shows plainly beats an answer given for another
 
 
 class _Compressed(NamedTuple):

@@ -167,3 +167,22 @@ def test_a_file_of_one_day_continues_the_history():
         "A": (450, 45),
         "B": (450, 45),
     }
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "kept", "cumulative"),
+    [
+        ("date", "2026-03-02", True, False),
+        ("Day", "2026-03-02", True, False),
+        ("day", "1", True, False),
+        ("day", "14", True, True),
+        ("as of date", "2026-03-02", True, True),
+        ("report date", "2026-03-02", True, True),
+        ("created at", "2026-03-02", False, False),
+    ],
+)
+def test_a_single_date_goes_by_its_heading(heading, cell, kept, cumulative):
+    rows = (f"{cell},{name},{variant},500,25" for name in "xy" for variant in "AB")
+    table = typed(f"{heading},experiment,variant,visitors,conversions\n" + "\n".join(rows)).table
+    assert (table["date"].notna() | table["day"].notna()).tolist() == [kept] * 4
+    assert table["cumulative"].tolist() == [cumulative] * 4

@@ -3,6 +3,7 @@
 
 import pytest
 
+from core.domain.counts import Counts
 from tests.reading.helpers import figures, said, sums, typed
 
 
@@ -62,7 +63,7 @@ def test_ga4_with_stacked_tables_and_unsorted_dates():
     assert counts.problems.empty
 
 
-def test_meta_ads_never_compares_different_results_or_blanks():
+def test_meta_ads_never_compares_different_results():
     counts = typed("""
         Ad name,Ad Set Name,Results,Result indicator,Reach,Impressions,Amount spent (EUR)
         ,,,,5000,9000,90
@@ -73,8 +74,11 @@ def test_meta_ads_never_compares_different_results_or_blanks():
         a,Blank,10,actions:lead,1000,1500,15
         b,Blank,,,1000,1500,15
     """)
-    assert figures(counts, "experiment", "variant") == {("Fine", "a"): (1000, 10), ("Fine", "b"): (1100, 12)}
-    assert set(counts.problems["experiment"]) == {"Mixed", "Blank"}
+    leads = Counts(counts.table[counts.table["metric"] == "actions:lead"])
+    assert figures(leads, "experiment", "variant") == {
+        ("Fine", "a"): (1000, 10), ("Fine", "b"): (1100, 12), ("Blank", "a"): (1000, 10), ("Blank", "b"): (1000, 0)
+    }  # fmt: skip
+    assert set(counts.problems["experiment"]) == {"Mixed"} - set(counts.table["experiment"])
 
 
 def test_optimizely_counts_total_conversions_as_events():
@@ -177,3 +181,48 @@ def test_adobe_target_takes_the_spread_from_the_sum_of_squares():
     # Sales of 10, 20, 0, 0 and of 30, 0, 0, 0.
     table = typed("Experience,Visitors,Conversions,Sales,Sum Rev Squared\nA,4,2,30,500\nB,4,1,30,900").table
     assert table.loc[table["metric"] == "Sales", "sd"].tolist() == pytest.approx([9.574271077563381, 15])
+
+
+@pytest.mark.parametrize(
+    "experiments",
+    [
+        {"hero": ["control", "variant-b"]},
+        {"hero": ["control", "variant-a", "variant-b"], "hero-2": ["control", "big-red"]},
+        {"new-nav": ["dark-red", "dark-blue", "green"], "new-cart": ["x", "y"]},
+        {"pay-test": ["variant-a", "variant-b"], "pay": ["control-group", "one-click"]},
+        {"new-hero": ["0", "1"], "new-footer": ["0", "1"]},
+    ],
+)
+def test_ga4_names_with_hyphens(experiments):
+    rows = (f"AB-{name}-{variant},100,5" for name, variants in experiments.items() for variant in variants)
+    table = typed("exp_variant_string,Total users,Key events\n" + "\n".join(rows) + "\n,900,4").table
+    assert table.groupby("experiment")["variant"].agg(list).to_dict() == experiments
+
+
+@pytest.mark.parametrize("outside", ["", "false", "$multiple", "$$_posthog_breakdown_null_$$"])
+def test_posthog_leaves_out_people_without_a_variant(outside):
+    steps = (
+        f"$pageview,{name},{seen}\nbuy,{name},{bought}"
+        for name, seen, bought in [("control", 410, 28), (outside, 90, 3), ("test", 406, 38)]
+    )
+    assert figures(typed("name,breakdown_value,count\n" + "\n".join(steps))) == {
+        "control": (410, 28),
+        "test": (406, 38),
+    }
+
+
+@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ",")])
+def test_growthbook_with_blank_spreads_and_adjusted_lifts(separator, mark):
+    text = """
+        metric,variation,users,totalValue,perUserValue,perUserValueStdDev,percentChange
+        Adjusted,Control,5000,50000,10,12,
+        Adjusted,V1,5000,52100,10.42,12,0.01
+        Plain,Control,5000,5000,1,3,
+        Plain,V1,5000,5500,1.1,3,0.1
+        Shrunk,Control,5000,500,0.1,0.3,
+        Shrunk,V1,5000,600,0.12,0.32496,0.15
+        None yet,Control,5000,0,0,,
+        None yet,V1,5000,40,0.008,0.08908,
+    """
+    found = figures(typed(text.replace(",", separator).replace(".", mark)), "metric", "variant")
+    assert [value for _, value in found.values()] == pytest.approx([10, 10.1, 1, 1.1, 500, 600, 0, 40])

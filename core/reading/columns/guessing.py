@@ -1,5 +1,7 @@
 """Which column plays which role, judged by its name and then by its values."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from ...wording import listed, quoted
@@ -8,14 +10,15 @@ from ..problems import Ambiguity, Refusal
 from ..questions import Unclear
 from ..roles import AMOUNTS, KEYS, OUTCOME_ROLES, SIZE_ROLES, ColumnRole, models_of
 from ..values.numbers import digits
-from ..vocabulary import Hint
-from .amounts import find_outcomes, find_sizes
+from ..vocabulary import Hint, normal
+from .amounts import find_outcomes
 from .attributes import find_attributes
 from .keys import find_experiments, find_keys
-from .names import find_names
+from .names import doubt_variant, find_names
 from .people.guessing import person_columns
 from .people.rows import is_people
 from .profiles import Profile
+from .sizes import find_sizes
 
 # Beside its models' own sizes, what an outcome can be measured against.
 OTHER_SIZES: dict[str, tuple[str, ...]] = {
@@ -26,20 +29,23 @@ OTHER_SIZES: dict[str, tuple[str, ...]] = {
 }
 
 
-def guess(table: Table, given: Roles, *, vendor: bool = False) -> tuple[Roles, Refusal | None]:
+def guess(
+    table: Table, given: Roles, *, vendor: bool = False, mapped: Collection[str] = ()
+) -> tuple[Roles, Refusal | None]:
     """Fill in the roles that the user and the layout left open, and say if they are not enough.
 
     A table of people has the role `outcome`. A lone table needs a `variant`, but one of several may do without.
     """
-    profile = Profile(table, given)
+    profile = Profile(table, given, mapped)
     doubt: Refusal | None
     find_names(profile)
     if people := is_people(profile):
         doubt = person_columns(profile)
     else:
         find_sizes(profile)
-        find_outcomes(profile)
-        doubt = find_keys(profile, vendor=vendor) or (None if vendor else find_experiments(profile))
+        of_outcomes = find_outcomes(profile)
+        of_keys = find_keys(profile, vendor=vendor) or (None if vendor else find_experiments(profile))
+        doubt = (None if vendor else doubt_variant(profile)) or of_keys or of_outcomes or _only_doers(profile)
     find_attributes(profile, people=people)
     return profile.roles, _twins(profile) or _missing(profile, people=people) or doubt
 
@@ -75,6 +81,18 @@ def _twins(profile: Profile) -> Refusal | None:
     return None
 
 
+def _only_doers(profile: Profile) -> Refusal | None:
+    """In a report by event, each row's users are those who did that event, and not all who could have."""
+    headings = profile.given(ColumnRole.METRIC, *OUTCOME_ROLES)
+    if profile.outcomes_are_mapped or [normal(name) for name in headings[:2]] != ["event name", "event count"]:
+        return None
+    problem = (
+        "Each row counts only the users who did its event. Add an event that everyone in the test did, such as "
+        "session_start, or name the columns if these are all the users."
+    )
+    return Ambiguity(problem, Unclear.MAPPING) if profile.has(ColumnRole.VISITORS) else None
+
+
 def _missing(profile: Profile, *, people: bool) -> Refusal | None:
     things = []
     if not people and not _is_sized(profile):
@@ -93,4 +111,5 @@ def _is_sized(profile: Profile) -> bool:
         return [*(model.size_column for model in models_of(outcome)), *OTHER_SIZES.get(outcome, ())]
 
     outcomes = filter(profile.has, OUTCOME_ROLES)
-    return profile.has(*SIZE_ROLES, ColumnRole.FAILURES) and all(profile.has(*sizes(role)) for role in outcomes)
+    has_size = profile.has(*SIZE_ROLES, ColumnRole.FAILURES, ColumnRole.COST)
+    return has_size and all(profile.has(*sizes(role)) for role in outcomes)

@@ -1,24 +1,26 @@
 """What a table's columns look like, and which of them have been given a role so far."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 import numpy as np
 
 from ...meaning.controls import likeness
 from ..cells import Column, Roles, Table, group, how_many
 from ..problems import MAX_VARIANTS
-from ..roles import ColumnRole, columns_of
+from ..roles import OUTCOME_ROLES, ColumnRole, columns_of
 from ..values.dates import dated, day_numbers
 from ..values.numbers import BLANK, numeric, parse, truth
-from ..vocabulary import TOTAL, Hint, has, meaning, reads, suggesting
+from ..vocabulary import TOTAL, Hint, has, is_exact, meaning, reads, suggesting
 
 
 class Profile:
-    def __init__(self, table: Table, given: Roles):
+    def __init__(self, table: Table, given: Roles, mapped: Collection[str] = ()):
+        """`given` holds the roles that are settled already, and `mapped` those of them that the user gave."""
         self.table = table
         self.sample = _without_totals(table.sample)
         self.roles = {role: list(names) for role, names in given.items()}
         self.stated = set(self.given(*given))
+        self.outcomes_are_mapped = any(role in mapped for role in OUTCOME_ROLES)
         self._shares: dict[tuple[str, object], float] = {}
 
     # The roles so far
@@ -44,6 +46,10 @@ class Profile:
         """The same without empty columns, the likeliest first."""
         names = (name for name in self.free(*roles) if not self.is_empty(name))
         return sorted(names, key=lambda name: meaning(name).rank)
+
+    def amounts(self, *roles: str) -> list[str]:
+        """The free columns of numbers. One under the counts table's own name counts even if its cells are wrong."""
+        return [name for name in self.free(*roles) if is_exact(name) or self.is_number(name)]
 
     # What the cells look like
 

@@ -10,6 +10,7 @@ from ...wording import listed
 from ..cells import any_in, fold
 from .gaps import evened_out, left_behind
 from .pile import Pile
+from .single_days import with_single_days_settled
 from .standing import standing_rows
 from .statements import latest_statements
 
@@ -32,6 +33,7 @@ def combine(parts: Sequence[Counts]) -> Counts:
         return Counts(table, problems, notes)
 
     pile = Pile.of(table, _part_of_each_row([part.table for part in parts])).without_namesakes()
+    pile = with_single_days_settled(pile)
     stands = standing_rows(pile)
     problems, lost = _standing_problems(pile, stands, problems, _part_of_each_row([part.problems for part in parts]))
     rows, variant = evened_out(pile, stands)

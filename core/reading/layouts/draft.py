@@ -53,6 +53,12 @@ class Draft(dict[str, Any]):
         parts = (self[role] for role in roles if role in self)
         return group(*(part.codes if isinstance(part, Column) else part for part in parts))
 
+    def key_as_written(self, *roles: str) -> np.ndarray:
+        """The same before names and dates are checked. With `when` alone, later times get higher numbers."""
+        parts = [self[role].folded.codes for role in roles if role in self]
+        times = [self[role] for role in ("date", "day") if role in self and "when" in roles]
+        return group(np.zeros(self.row_count, int), *parts, *(pd.factorize(each, sort=True)[0] + 1 for each in times))
+
     def number(self, role: str) -> np.ndarray:
         return self[role] if role in self else np.full(self.row_count, np.nan)
 

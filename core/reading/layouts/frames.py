@@ -60,6 +60,9 @@ def _outcome(given: dict[str, pd.Series], model: Model) -> Outcome | None:
     values = [model.value_column, ColumnRole.TOTAL] if model.is_average else [model.value_column]
     if model.size_column not in given or given.keys().isdisjoint(values):
         return None
+    # Beside visitors, a frame's `cost` may be anything, unless `model` says what each row is.
+    if model.size_column == ColumnRole.COST and ColumnRole.VISITORS in given and ColumnRole.MODEL not in given:
+        return None
     spreads = SPREADS if model.uses_sd else ()
     roles = [role for role in (model.size_column, *values, *spreads) if role in given]
     numbers = {role: _numbers(given[role], role) for role in roles}

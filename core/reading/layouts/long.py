@@ -8,14 +8,17 @@ from ..cells import Column, Roles, Table
 from ..corrections import Corrections
 from ..export import restore
 from ..problems import MAX_COUNTS, limit
-from ..roles import AMOUNTS, SHARED_NUMBERS, TEXT_ROLES, ColumnRole, columns_of
+from ..questions import FIXES, Unclear
+from ..roles import AMOUNTS, SHARED_NUMBERS, SPENDING, TEXT_ROLES, ColumnRole, columns_of
 from ..values.dates import parse_dates
 from ..values.numbers import Numbers, percent
-from ..vocabulary import has, normal, reads
+from ..vocabulary import OVERALL, has, normal, reads, suggesting
+from .advertising import credit_late_results
 from .draft import Draft, Place
 from .labels import key_of, names_of
 from .measures import Measures
-from .outcomes import unstack
+from .namesakes import add_up
+from .outcomes import Outcome, unstack
 from .pieces import Piece
 from .repeats import count_as_events, count_orders, mark_repeats
 from .rows import NamedRows, data_rows
@@ -30,12 +33,12 @@ def draft(piece: Piece, corrections: Corrections) -> Draft:
     limit(len(piece.table), MAX_COUNTS, "rows of counts")
     rows = NamedRows(piece.table, names_of(piece.table, roles))
     if piece.layout is not cleaned.LAYOUT:
-        rows = data_rows(rows, roles, _numbers(piece.table, roles, corrections))
+        rows = data_rows(piece, rows.names, _numbers(piece.table, roles, corrections), corrections)
     table, numbers = rows.table, _numbers(rows.table, roles, corrections)
 
     shared = _attributes(rows, roles, numbers)
     times, time_notes = _times(rows, roles, corrections)
-    measures = Measures(table, roles, numbers)
+    measures = Measures(table, roles, numbers, corrections.mapping)
     outcomes = measures.outcomes()
 
     def locate(row: int, outcome: int, role: str) -> Place:
@@ -47,18 +50,40 @@ def draft(piece: Piece, corrections: Corrections) -> Draft:
     result.notes += [*rows.notes, *time_notes, *measures.notes]
     result.problems += measures.problems
     if piece.layout is not cleaned.LAYOUT:
-        count_as_events(result, outcomes)
-        mark_repeats(result, outcomes, table, piece.layout.repeating)
-        count_orders(result, key_of(rows.names, *OCCASION)[result["row"]])
-    if piece.layout is GENERAL:  # ad platforms share a conversion between ads
-        _point_out_fractions(result)
+        _interpret(result, piece, rows, outcomes, corrections)
     return result
+
+
+def _interpret(draft: Draft, piece: Piece, rows: NamedRows, outcomes: list[Outcome], corrections: Corrections) -> None:
+    """Add what the headings and the kind of table imply."""
+    count_orders(draft, key_of(rows.names, *OCCASION)[draft["row"]])
+    if _has_parts(piece, corrections):
+        add_up(draft, rows.table)
+    if piece.is_advertising:
+        credit_late_results(draft)
+    count_as_events(draft, outcomes)
+    mark_repeats(draft, outcomes, rows.table, piece.layout.repeating)
+    if piece.layout is GENERAL and not piece.is_advertising:  # ad platforms share a conversion between ads
+        _point_out_fractions(draft)
+    if rows.unclear is not None:
+        problem = "{column} is empty in a row that is not the sum of the others. It could be the total, or a segment."
+        cause = Unclear.BLANK_SEGMENT
+        draft.report(rows.unclear[draft["row"]], ColumnRole.SEGMENT, problem, FIXES[cause], question=cause)
+
+
+def _has_parts(piece: Piece, corrections: Corrections) -> bool:
+    """Whether rows with the same names are parts of a whole: ads of one name, or the segments of an ignored column."""
+    if piece.layout.levels or (piece.is_advertising and ColumnRole.VARIANT in corrections.mapping):
+        return True
+    ignored = suggesting(columns_of(piece.roles, ColumnRole.IGNORE), ColumnRole.SEGMENT)
+    ignored = [name for name in ignored if name in piece.table.columns and piece.table[name].distinct > 1]
+    return bool(ignored) and not any(piece.table[name].matches(f"|{OVERALL}").any() for name in ignored)
 
 
 def _numbers(table: Table, roles: Roles, corrections: Corrections) -> Numbers:
     # A rate that is not used still shows which mark is the decimal one.
     rates = [name for name, column in table.sample.columns.items() if percent(column).mean() > 0.5]
-    names = columns_of(roles, *AMOUNTS, *SHARED_NUMBERS)
+    names = columns_of(roles, *AMOUNTS, *SPENDING, *SHARED_NUMBERS)
     return Numbers(table, [*names, *rates], columns_of(roles, ColumnRole.VISITORS), corrections.decimal)
 
 

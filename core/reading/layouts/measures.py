@@ -1,7 +1,7 @@
 """The outcomes that a table's columns of numbers make up: which column goes with which, and in what unit."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -9,44 +9,46 @@ from ...domain.problem import Problem
 from ...models import Model
 from ...wording import quoted
 from ..cells import Roles, Table
+from ..nouns import is_money, is_per_order, orders_among
 from ..roles import COUNTED, SPREADS, VALUE_ROLES, ColumnRole, columns_of, model_with, models_of
 from ..values.numbers import Numbers, percent
-from ..vocabulary import has, normal, reads
-from .outcomes import Outcome
+from ..vocabulary import has, normal, reads, subject
+from .advertising import cost_per, paid_for
+from .outcomes import Outcome, Values
 
-STATISTIC = (
-    r"\b(?:mean|avg|average|total|sum|of|squares?|squared|sq|sd|std|stdev|stddev|dev|standard|deviation|variance|var"
-    r"|stderr|se|error|per|user|visitor|value)\b"
-)
+BARE = "total|sum|numerator|yes|true|1"  # headings that say nothing of what was measured
 COUNT_OF = r"(?i)^(?:(?:#|number|no\.?|sum|count) of |# ?)(?=\S)"
 Columns = dict[str, str]  # one outcome's, by role
 
 
 class Measures:
-    def __init__(self, table: Table, roles: Roles, numbers: Numbers):
-        self.table, self.roles, self.numbers = table, roles, numbers
+    def __init__(self, table: Table, roles: Roles, numbers: Numbers, mapped: Collection[str] = ()):
+        """`mapped` holds the roles that the user gave."""
+        self.table, self.roles, self.numbers, self.mapped = table, roles, numbers, mapped
         self.notes: list[str] = []
         self.problems: list[Problem] = []
         self.visitors = next(iter(self._given(ColumnRole.VISITORS, ColumnRole.FAILURES)), "")
+        self.orders = orders_among(self._given(ColumnRole.CONVERSIONS))
         self.means = self._means()
 
     def outcomes(self) -> list[Outcome]:
-        """In the order of their columns."""
-        found = [(name, self._conversions(name)) for name in self._given(ColumnRole.CONVERSIONS)]
+        """In the order of their columns, and then those that are worked out from several."""
+        found = [(name, self._conversions(name)) for name in self._given(ColumnRole.CONVERSIONS) if self.visitors]
         found += [(name, self._from_rate(name)) for name in self._given(ColumnRole.RATE)]
         for role in VALUE_ROLES:
             if role not in (ColumnRole.CONVERSIONS, ColumnRole.MEAN):
                 found += [(name, each) for name in self._given(role) for each in self._over_each_size(role, name)]
         found += [(name, self._mean(name, columns)) for name, columns in self.means.items()]
         order = list(self.table.columns)
-        return [outcome for _, outcome in sorted(found, key=lambda pair: order.index(pair[0]))]
+        found.sort(key=lambda pair: order.index(pair[0]))
+        return [*(outcome for _, outcome in found), *self._revenue(), *self._against_cost()]
 
     def _given(self, *roles: str) -> list[str]:
         return columns_of(self.roles, *roles)
 
     def _outcome(self, model: Model, heading: str, columns: Columns) -> Outcome:
         values = {role: self.numbers.read(name, count=role in COUNTED) for role, name in columns.items()}
-        is_bare = normal(heading) in map(normal, (*VALUE_ROLES, ColumnRole.TOTAL))
+        is_bare = normal(heading) == normal(model.value_column) or reads(heading, BARE)
         return Outcome(model.default_metric if is_bare else re.sub(COUNT_OF, "", heading), model, values, columns)
 
     def _conversions(self, name: str) -> Outcome:
@@ -55,6 +57,7 @@ class Measures:
         values = outcome.values
         if ColumnRole.VISITORS not in self.roles:  # those who converted, and those who did not
             values[ColumnRole.VISITORS] = values[ColumnRole.VISITORS] + values[ColumnRole.CONVERSIONS]
+            outcome.is_tally = True
         return outcome
 
     def _over_each_size(self, role: str, name: str) -> Iterator[Outcome]:
@@ -77,32 +80,62 @@ class Measures:
         means: dict[str, Columns] = {name: {ColumnRole.MEAN: name} for name in self._given(ColumnRole.MEAN)}
         for total in self._given(ColumnRole.TOTAL):
             unpaired = (name for name, columns in means.items() if ColumnRole.TOTAL not in columns)
-            mean = next((name for name in unpaired if _subject(name) == _subject(total)), total)
+            mean = next((name for name in unpaired if subject(name) == subject(total)), total)
             means.setdefault(mean, {})[ColumnRole.TOTAL] = total
         return means
 
     def _mean(self, name: str, columns: Columns) -> Outcome:
-        columns = {ColumnRole.VISITORS: self.visitors, **columns, **self._spreads(name, alone=len(self.means) == 1)}
+        size = (is_per_order(name) and self.orders) or self.visitors
+        if size != self.visitors:
+            self.notes.append(f"{quoted(name)} is an average over {quoted(size)}, and not over all visitors.")
+        columns = {ColumnRole.VISITORS: size, **columns, **self._spreads(name, alone=len(self.means) == 1)}
         return self._outcome(model_with(ColumnRole.VISITORS, ColumnRole.MEAN), name, columns)
+
+    def _revenue(self) -> Iterator[Outcome]:
+        """More orders may be smaller ones, so where only their average is given it is multiplied out."""
+        average = next(filter(is_per_order, self.means), None)
+        if not average or not self.orders or reads(average, has("size|items|units")) or any(map(is_money, self.means)):
+            return
+        orders = self.numbers.read(self.orders, count=True)
+        with np.errstate(all="ignore"):
+            total = np.where(orders == 0, 0, orders * self.numbers.read(average))
+        values: Values = {ColumnRole.VISITORS: self.numbers.read(self.visitors, count=True), ColumnRole.TOTAL: total}
+        columns: Columns = {ColumnRole.VISITORS: self.visitors, ColumnRole.TOTAL: average}
+        self.notes.append(f"Revenue is worked out as {quoted(self.orders)} times {quoted(average)}.")
+        model = model_with(ColumnRole.VISITORS, ColumnRole.MEAN)
+        yield Outcome("Revenue per visitor", model, values, columns, is_derived=True)
+
+    def _against_cost(self) -> Iterator[Outcome]:
+        """The cost of the outcome that is nearest the money, and the return on that cost."""
+        for cost in self._given(ColumnRole.COST):
+            counts = paid_for(self._given(ColumnRole.CONVERSIONS))
+            values = {ColumnRole.CONVERSIONS: [counts] if counts else []}
+            values[ColumnRole.CONVERSION_VALUE] = self._given(ColumnRole.CONVERSION_VALUE)
+            for role, name in ((role, name) for role, names in values.items() for name in names):
+                model = model_with(ColumnRole.COST, role)
+                outcome = self._outcome(model, name, {ColumnRole.COST: cost, role: name})
+                outcome.name = cost_per(name) if model.measures_cost else model.default_metric
+                outcome.is_derived = True
+                yield outcome
 
     def _spreads(self, name: str, *, alone: bool) -> Columns:
         """The columns with this outcome's spread. `alone` says that no other outcome of its kind could claim them."""
         found: Columns = {}
         for role in SPREADS:
             for column in self._given(role):
-                if _subject(column) == _subject(name) or (alone and self._may_describe(role, column, name)):
+                if _describes(column, name) or (alone and self._may_describe(role, column, name)):
                     found.setdefault(role, column)
         return found
 
     def _may_describe(self, role: str, spread: str, outcome: str) -> bool:
-        subject, own = _subject(spread), _subject(outcome)
-        if _akin(subject, own):
+        about, own = subject(spread), subject(outcome)
+        if _akin(about, own) or (role in self.mapped and len(self.roles[role]) == 1):
             return True
         if role == ColumnRole.STDERR and self._given(ColumnRole.CONVERSIONS, ColumnRole.RATE):
             return False  # beside conversions, a bare standard error is theirs
-        if any(_akin(subject, _subject(other)) for other in self._given(ColumnRole.CONVERSIONS)):
+        if any(_akin(about, subject(other)) for other in self._given(ColumnRole.CONVERSIONS)):
             return False
-        return not subject or not own or role == ColumnRole.SUM_SQUARES
+        return not about or not own or role == ColumnRole.SUM_SQUARES
 
     def _from_rate(self, name: str) -> Outcome:
         cells, rate = self.table[name], self.numbers.read(name)
@@ -141,9 +174,8 @@ class Measures:
             self.problems.append(self.table.problem(coarse[0], name, problem, fix))
 
 
-def _subject(name: str) -> str:
-    """What a statistic is about: "revenue" for both revenue_mean and "SD of revenue"."""
-    return " ".join(re.sub(STATISTIC, "", normal(name)).split())
+def _describes(spread: str, outcome: str) -> bool:
+    return subject(spread) == subject(outcome) or (is_per_order(outcome) and is_per_order(f"mean {subject(spread)}"))
 
 
 def _akin(one: str, other: str) -> bool:

@@ -22,6 +22,8 @@ class Outcome:
     values: Values
     columns: dict[str, str] = field(default_factory=dict)  # the source's column for each role
     per_visitor: bool = False  # a count of visitors stands in for its exposure
+    is_tally: bool = False  # its size is those who did it and those who did not
+    is_derived: bool = False  # it is worked out from columns that are not its own, and keeps its name beside a metric's
 
     def __post_init__(self) -> None:
         """Turn the other ways of giving a mean and its spread into `mean` and `sd`."""
@@ -94,7 +96,10 @@ def unstack(shared: dict[str, Any], outcomes: list[Outcome], experiment: str) ->
 
     models = Column(MODEL_NAMES, MODEL_NAMES.get_indexer([each.model.name for each in outcomes]))
     names = Column.of([each.name for each in outcomes])
-    metric = _metric(fields.get("metric"), names[outcome], several=(carried.sum(axis=0) > 1)[row])
+    derived = np.array([each.is_derived for each in outcomes])
+    metric = _metric(fields.get("metric"), names[outcome], several=(carried[~derived].sum(axis=0) > 1)[row])
+    if "metric" in fields and (beside := derived[outcome] & (carried.sum(axis=0) > 1)[row]).any():
+        metric = Column.join([names[outcome], fields["metric"]], ": ").where(beside, metric)
     return fields | {"row": row, "outcome": outcome, "model": models[outcome], "metric": metric}
 
 

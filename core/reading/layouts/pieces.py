@@ -8,11 +8,11 @@ from ..columns.guessing import guess
 from ..corrections import Corrections
 from ..formats.files import stem
 from ..problems import Refusal
-from ..roles import OUTCOME_ROLES, SPREADS, ColumnRole, columns_of
+from ..roles import OUTCOME_ROLES, SPENDING, SPREADS, ColumnRole, columns_of
 from ..tables.finding import tables
 from ..tables.reshaping import reshape
 from ..vocabulary import TOTAL, normal
-from .vendors import GENERAL, Layout, mailchimp, recognise
+from .vendors import GENERAL, Layout, cleaned, mailchimp, recognise
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,16 @@ class Piece:
     @property
     def label(self) -> str:
         return self.table.file.at(0)
+
+    @property
+    def is_advertising(self) -> bool:
+        """Ad platforms do not split traffic evenly, and credit a result to the day on which it came."""
+        return self.layout.any_split or (ColumnRole.COST in self.roles and self.layout is not cleaned.LAYOUT)
+
+    @property
+    def compares_groups(self) -> bool:
+        """Whether a report of ads is compared at a higher level than its rows', such as by campaign."""
+        return self.roles[ColumnRole.VARIANT][:1] != self.layout.levels_in(self.table)[:1]
 
     @cached_property
     def shape(self) -> Roles:
@@ -84,13 +94,16 @@ def _identified(file: str, title: str, original: Table, notes: list[str], correc
     table, shape_notes = reshape(original) if recognise(original) is GENERAL else (original, [])
     layout = recognise(table)
     if layout.adjust:
-        table = layout.adjust(table)
+        table, adjustments = layout.adjust(table)
+        shape_notes = [*shape_notes, *adjustments]
     if _count_mapped(original, corrections) > _count_mapped(table, corrections):
         table, shape_notes, layout = original, [], GENERAL
 
     mapped = _mapped(table, corrections)
-    given = _not_overruled(layout.assign(table), mapped) | mapped
-    roles, doubt = guess(table, given, vendor=layout is not GENERAL)
+    given = _not_overruled(layout.assign(table, mapped.get(ColumnRole.VARIANT, [])), mapped)
+    ignored = [*given.get(ColumnRole.IGNORE, []), *mapped.get(ColumnRole.IGNORE, [])]
+    given |= mapped | ({ColumnRole.IGNORE: ignored} if ignored else {})
+    roles, doubt = guess(table, given, vendor=layout is not GENERAL, mapped=mapped)
     return Piece(file, title, table, layout, roles, [*shape_notes, *notes], doubt)
 
 
@@ -111,6 +124,6 @@ def _count_mapped(table: Table, corrections: Corrections) -> int:
 def _not_overruled(roles: Roles, mapped: Roles) -> Roles:
     """A layout's roles without the columns that the user mapped, and without its outcomes if the user named any."""
     taken = set(columns_of(mapped, *mapped))
-    overruled = (*OUTCOME_ROLES, *SPREADS) if columns_of(mapped, *OUTCOME_ROLES) else ()
+    overruled = (*OUTCOME_ROLES, *SPREADS, *SPENDING) if columns_of(mapped, *OUTCOME_ROLES) else ()
     left = {role: [name for name in names if name not in taken] for role, names in roles.items()}
     return {role: names for role, names in left.items() if names and role not in overruled}

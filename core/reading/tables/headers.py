@@ -118,7 +118,9 @@ def _usual_width(rows: np.ndarray, filled: np.ndarray) -> float:
 
 
 def _is_text(cells: list[str]) -> bool:
-    return not any(NUMBER.fullmatch(cell[:40]) for cell in cells)
+    """A crosstab's header, "variant, 0, 1", counts as text."""
+    numbers = [cell for cell in cells if NUMBER.fullmatch(cell[:40])]
+    return not numbers or (numbers == ["0", "1"] and meaning(cells[0]).role in (ColumnRole.VARIANT, Hint.LABEL))
 
 
 def _has_number(grid: Grid, rows: np.ndarray) -> np.ndarray:

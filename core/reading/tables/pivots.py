@@ -1,21 +1,24 @@
-"""The shapes that a spreadsheet gives a table: turned on its side, or as an outline."""
+"""The shapes that a spreadsheet gives a table: turned on its side, as an outline, or with two numbers in a cell."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from ..cells import Column, Table, unique_names
-from ..roles import KEYS, SIZE_ROLES, ColumnRole
-from ..values.numbers import digits, numeric
-from ..vocabulary import TOTAL, Hint, meaning, reads, suggesting
+from ..nouns import negates
+from ..roles import AMOUNTS, KEYS, SIZE_ROLES, ColumnRole
+from ..values.numbers import FALSE, TRUE, digits, numeric
+from ..vocabulary import OUTCOMES, TOTAL, Hint, has, meaning, reads, suggesting
 from .steps import names_amounts
+
+FRACTION = r"(\d[\d,. ]*?) *(?:/|of|out of) *(\d[\d,. ]*)"
 
 
 def turned(table: Table) -> Table | None:
     """The first column names the amounts, and each other column is a variant."""
     first, *others = table.columns
     ordinary = suggesting(table.columns, ColumnRole.VARIANT, ColumnRole.EXPERIMENT, *SIZE_ROLES)
-    if len(table) > 60 or len(ordinary) > 1 or not names_amounts(table[first]):
+    if len(table) > 60 or len(ordinary) > 1 or not (names_amounts(table[first]) or _is_crosstab(table)):
         return None
     variants = [
         name
@@ -32,6 +35,15 @@ def turned(table: Table) -> Table | None:
         origins=dict.fromkeys(names, Column.of(variants)),
         overflow=np.full(len(variants), table.overflow.any()),
     )
+
+
+def _is_crosstab(table: Table) -> bool:
+    """Two rows such as "Click" and "No click". Under headings that name amounts, such rows are variants."""
+    first, *others = table.columns
+    rows = table[first][~table[first].matches(TOTAL)].text.tolist()
+    amounts = [name for name in suggesting(others, *AMOUNTS) if not reads(name, TOTAL)]
+    is_outcome = meaning(first).role == ColumnRole.CONVERSIONS or not table[first].matches(f"{TRUE}|{FALSE}").any()
+    return len(rows) == 2 and (negates(*rows) or negates(*reversed(rows))) and is_outcome and not amounts
 
 
 def from_outline(table: Table) -> Table | None:
@@ -66,3 +78,17 @@ def _total_rows(amounts: np.ndarray) -> np.ndarray | None:
         totals.append(total)
         total = last + 1
     return np.array(totals, int)
+
+
+def from_fractions(table: Table) -> Table | None:
+    """Cells such as "250 / 5,000", as copied from a tool's screen."""
+    fractions = [name for name, column in table.sample.columns.items() if column.matches(FRACTION).mean() > 0.5]
+    fractions = [name for name in fractions if reads(name.partition("/")[0], has(OUTCOMES))]
+    if len(fractions) != 1 or suggesting(set(table.columns) - set(fractions), *SIZE_ROLES):
+        return None
+    [name] = fractions
+    outcome, _, size = (part.strip() for part in name.partition("/"))
+    cells, columns = table[name], {other: column for other, column in table.columns.items() if other != name}
+    for heading, part in ((size or "Visitors", r"\2"), (outcome, r"\1")):
+        columns[heading] = Column(cells.values.str.replace(f"^{FRACTION}$", part, regex=True), cells.codes)
+    return replace(table, columns=columns)

@@ -6,14 +6,23 @@ import numpy as np
 import pandas as pd
 
 from ..cells import Column, Table, firsts, group, repeats, unique_names
-from ..problems import MAX_COLUMNS, MAX_COUNTS, limit
+from ..nouns import negates
+from ..problems import MAX_COLUMNS, MAX_COUNTS, MAX_VARIANTS, limit
 from ..roles import AMOUNTS, SIZE_ROLES, ColumnRole
-from ..values.numbers import truth
-from ..vocabulary import Hint, meaning, reads, suggesting
+from ..values.numbers import TRUE, digits, numeric, truth
+from ..vocabulary import TOTAL, Hint, meaning, reads, suggesting
 
 VALUE = r"value|count|(?:total |unique |active )?(?:users|visitors)|people|sessions|total|n|amount"
 STEP = r"(?:(?:funnel )?step|stage)(?: name)?"
 AMOUNT = rf"(?:metric|measure|variable|event)(?: name)?|{STEP}"
+COUNT = "total|frequency|value|count(?:a| distinct)?(?: of)? .*"
+TRAIT = r"(?:is )?(?:control|treat\w*|test|exposed|new\w*|returning|member|logged in|desktop|mobile|male|female)"
+ENTRIES = (
+    r"\$?(?:experience|experiment|exp|ab_test|variant)[ _](?:impression|view(?:ed)?|exposure|started)|\$?exposure",
+    "session[ _]start",
+    r"\$?page[ _]?view(?:ed)?",
+)
+COUNTING = (ColumnRole.VISITORS, ColumnRole.USER, ColumnRole.RATE, Hint.UNKNOWN)
 NAMING = (
     ColumnRole.EXPERIMENT,
     ColumnRole.VARIANT,
@@ -50,23 +59,78 @@ def from_list(table: Table) -> Table | None:
     return None
 
 
+def from_events(table: Table) -> Table | None:
+    """An analytics report of the users who did each event. Everyone in the test did the one that marks their entry."""
+    steps = [name for name in table.columns if reads(name, "event(?: name)?")]
+    users = [name for name in table.columns if reads(name, "(?:total |unique |active )?(?:users|visitors)|uniques")]
+    others = suggesting(table.columns, ColumnRole.CONVERSIONS, ColumnRole.MEAN)
+    if len(steps) != 1 or not users or [name for name in others if not reads(name, "event count.*|key events")]:
+        return None
+    [step] = steps
+    entry = next((found for words in ENTRIES if (found := table[step].matches(words)).any()), None)
+    keys = [name for name in table.columns if name != step and not _holds_amounts(table.sample, name)]
+    if entry is None or not keys:
+        return None
+    event = ~entry & ~table[step].matches(f"|{TOTAL}|{'|'.join(ENTRIES)}|first_visit|user_engagement")
+    entry_first = table.take(np.concatenate([np.flatnonzero(entry), np.flatnonzero(event)]))
+    return steps_to_columns(entry_first, keys, step, users[0], first="Visitors", absent="0")
+
+
 def from_tally(table: Table) -> Table | None:
     """What GROUP BY variant, converted gives. It leaves out an answer that nobody gave."""
-    amounts = suggesting(table.columns, *AMOUNTS)
-    outcomes = suggesting(amounts, ColumnRole.CONVERSIONS)
-    sizes = suggesting(amounts, ColumnRole.VISITORS)
-    keys = [name for name in table.columns if meaning(name).role not in (*AMOUNTS, Hint.UNUSED)]
-    if (len(outcomes), len(sizes), len(amounts)) != (1, 1, 2) or not keys or suggesting(keys, ColumnRole.USER):
+    sample = table.sample
+    if not all(_is_counted(table, name) for name in suggesting(table.columns, ColumnRole.USER)):
         return None
-    [outcome], [size] = outcomes, sizes
-    answers = truth(table[outcome])
-    if np.isnan(answers).any():
+    for outcome in suggesting(table.columns, ColumnRole.CONVERSIONS, Hint.UNKNOWN, ColumnRole.STATUS, Hint.LABEL):
+        if sample[outcome].distinct == 2 and _answers(sample[outcome]) is not None:
+            numbers = [name for name in table.columns if name != outcome and _holds_amounts(sample, name)]
+            sizes = [name for name in numbers if sample[name].matches(r"\d+|\d{1,3}(?:[,. ]\d{3})+").all()]
+            sizes = [name for name in sizes if not sample[name].matches(r"0[.,].*").any()]
+            beside = suggesting(set(numbers) - set(sizes), ColumnRole.RATE, Hint.UNUSED)
+            if (
+                len(sizes) == 1
+                and len(numbers) == 1 + len(beside)
+                and (tally := _tallied(table, outcome, numbers, *sizes))
+            ):
+                return tally
+    return None
+
+
+def _is_counted(table: Table, ids: str) -> bool:
+    """pandas leaves a count under the name of the column that it counted. Ids would lie closer together."""
+    if not 4 <= len(table) <= 2 * MAX_VARIANTS or not numeric(table[ids]).all():
+        return False
+    counts = digits(table[ids])
+    return bool(counts.max() > 1.2 * counts.min() and np.ptp(counts) > 100 * len(table) and len(table.columns) == 3)
+
+
+def _holds_amounts(sample: Table, name: str) -> bool:
+    return meaning(name).role not in (*NAMING, Hint.PERIOD) and numeric(sample[name]).mean() > 0.5
+
+
+def _answers(column: Column) -> np.ndarray | None:
+    """1 or 0 for each cell, if they are all a yes or a no, or an outcome's name and its negation."""
+    answers, words = truth(column), column.compact().folded
+    if len(words.values) == 2 and np.isnan(answers).any():
+        first, second = words.values
+        if negates(first, second) or negates(second, first):
+            return (words.codes == int(negates(first, second))).astype(int)
+    return None if np.isnan(answers).any() else answers.astype(int)
+
+
+def _tallied(table: Table, outcome: str, numbers: list[str], size: str) -> Table | None:
+    keys = [name for name in table.columns if name != outcome and name not in numbers]
+    answers = _answers(table[outcome])
+    is_count = meaning(size).role in COUNTING or reads(size, COUNT)
+    if answers is None or not keys or not is_count or reads(outcome, TRAIT):
         return None
     key = group(*(table[name].folded.codes for name in keys))
-    if repeats(group(key, answers.astype(int))).any() or repeats(key).mean() < 0.25:
+    if repeats(group(key, answers)).any() or repeats(key).mean() < 0.25:
         return None
-    named = table.having({outcome: Column.of(["Not converted", outcome])[answers.astype(int)]})
-    return replace(steps_to_columns(named, keys, outcome, size, absent="0"), funnel=[outcome])
+    yes = table[outcome][answers == 1][:1]
+    name = outcome if yes.matches(TRUE).all() and not yes.matches("converted|success").any() else yes.at(0)
+    named = table.having({outcome: Column.of([f"Not {name}", name])[answers]})
+    return replace(steps_to_columns(named, keys, outcome, size, absent="0"), funnel=[name])
 
 
 def steps_to_columns(table: Table, keys: list[str], step: str, value: str, first: str = "", absent: str = "") -> Table:

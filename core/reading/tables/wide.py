@@ -13,7 +13,8 @@ from ..vocabulary import SIZES, TOTAL, Hint, normal, suggesting
 
 CONTROL_TAGS = ("c", "ctrl", "ctl", "control", "baseline", "original")
 SHORT_TAGS = {"c": "control", "ctrl": "control", "ctl": "control", "t": "treatment"}
-SIZE_WORDS = re.compile(rf"(?:(?:total|unique|num|number of|sum of) )?(?:{'|'.join(SIZES)}|count|exposure|total time)")
+SIZE = "|".join([*SIZES, "count|denominator|exposure|total time"])
+SIZE_WORDS = re.compile(rf"(?:(?:total|unique|num|number of|sum of) )?(?:{SIZE})")
 NAME = "name"  # the stem of a column that names its side's variant
 
 Side = dict[str, str]  # a tag's columns by their stems: what is left of their names

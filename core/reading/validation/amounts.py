@@ -10,7 +10,7 @@ CORRECT = "Correct the cell."
 MOST_COUNTED = 1e15  # beyond this a float no longer counts in ones
 MOST_MEASURED = 1e45
 TOTALS = [model.value_column for model in MODELS.values() if not model.is_average]
-NEVER_NEGATIVE = (*SIZE_ROLES, *TOTALS, "nonzero", "crossovers", "order_count", "allocation")
+NEVER_NEGATIVE = (*SIZE_ROLES, "cost", *TOTALS, "nonzero", "crossovers", "order_count", "allocation")
 
 
 def check_amounts(draft: Draft) -> None:
@@ -54,5 +54,5 @@ def _check_against_size(draft: Draft, model: Model) -> None:
         fix = "Correct the counts, or read them as events if one visitor can have several."
         draft.report(own & (value > size), value_role, excess, fix)
     else:
-        problem = "There are events, but no exposure or time in which they happened."
+        problem = f"{{column}} is {{cell}}, but the {size_role.replace('_', ' ')} is zero."
         draft.report(own & (value > 0) & (size == 0), value_role, problem, CORRECT)

@@ -47,7 +47,7 @@ def _check_blanks(draft: Draft) -> None:
 
 
 def _fill_what_must_be_zero(draft: Draft) -> None:
-    """Nobody has no conversions, and one person has no spread."""
+    """Nobody has no conversions, and there is no spread in one person, nor among people who all have nothing."""
     size = draft.sizes()
     for model in MODELS.values():
         if (role := model.value_column) in draft and not model.is_average:
@@ -55,7 +55,8 @@ def _fill_what_must_be_zero(draft: Draft) -> None:
     if "sd" in draft:
         sd = np.where(draft.has_model(lambda model: model.uses_sd), draft["sd"], np.nan)
         draft["needs_sd"] = draft.has_model(lambda model: model.is_average) & any_in(draft.key(*METRIC), ~np.isnan(sd))
-        draft["sd"] = np.where(draft["needs_sd"] & (size <= 1) & np.isnan(sd), 0, sd)
+        all_alike = (size <= 1) | (draft.number("mean") == 0)
+        draft["sd"] = np.where(draft["needs_sd"] & all_alike & np.isnan(sd), 0, sd)
 
 
 def _drop_blanks(draft: Draft, role: str, among: np.ndarray, lost: str, *part: str) -> None:

@@ -10,6 +10,11 @@ from ..corrections import Rows
 from ..layouts.draft import EXPERIMENT, METRIC, SERIES, Draft
 from ..questions import FIXES, Unclear
 from ..values.numbers import TRUE
+from ..vocabulary import has, reads
+
+# Headings under which a single date is not that of one day's counts.
+SNAPSHOT = has(r"as of|report|snapshot|export\w*|updated|time ?stamp|time|ts|end")
+LAUNCH = r"(?:(?:test|experiment) )?(?:start|launch|created)\w*(?: (?:date|at|on))?|(?:assigned|exposed) at|first seen"
 
 
 class Shape(IntEnum):
@@ -37,15 +42,9 @@ def settle_periods(draft: Draft, rows: Rows | None) -> None:
     elif "cumulative" in draft:
         flagged = any_in(draft.key(*METRIC), draft["cumulative"].folded.matches(TRUE))
         shape = np.where(flagged, Shape.CUMULATIVE, Shape.DAILY)
-    elif repeats(draft.key(*SERIES)).any():
-        shape = _agreed(draft)
-    elif _is_first_day(draft):
-        shape = np.full(draft.row_count, Shape.DAILY)
     else:
-        for role in ("date", "day", "when"):
-            draft.pop(role, None)
-        draft.notes.append("Each variant has a single date, so its row is read as the total so far.")
-        return
+        shape = _as_shown(draft)
+        dated = draft["when"] > 0
 
     draft["cumulative"] = dated & (shape == Shape.CUMULATIVE)
     draft.notes += [note for each, note in NOTES.items() if (dated & (shape == each)).any()]
@@ -56,28 +55,46 @@ def settle_periods(draft: Draft, rows: Rows | None) -> None:
 
 def _as_asked(draft: Draft, rows: Rows) -> np.ndarray:
     shape, other = (Shape.DAILY, Rows.CUMULATIVE) if rows == Rows.DAILY else (Shape.CUMULATIVE, Rows.DAILY)
-    contrary = (draft["when"] > 0) & (Trends.of(draft).shapes()[draft.key(*EXPERIMENT)] == -shape)
+    contrary = (draft["when"] > 0) & (shapes_of(draft) == -shape)
     problem = f"The rows are read as {rows}, as asked, but they look {other}."
     draft.report(contrary, "when", lambda _: problem, "Check that choice.", drop=())
     return np.full(draft.row_count, shape)
 
 
-def _is_first_day(draft: Draft) -> bool:
-    """Whether a lone date is one day's data. Beside many experiments, or under "Start date", it only labels totals."""
-    heading = draft.place(0, "when").column
-    return not np.ptp(draft.key(*EXPERIMENT)) and str(heading).lower() == "date"
+def shapes_of(draft: Draft) -> np.ndarray:
+    """For each row, what its own experiment's history looks like."""
+    return Trends.of(draft).shapes()[draft.key(*EXPERIMENT)]
+
+
+def _as_shown(draft: Draft) -> np.ndarray:
+    """An experiment with a single date has no shape. It goes by that column's heading, whatever stands beside it."""
+    single = (draft["when"] > 0) & ~draft.anywhere(repeats(draft.key(*SERIES)), EXPERIMENT)
+    shape = np.where(single, Shape.DAILY, _agreed(draft))
+    heading = draft.place(0, "when").column or ""
+    shape[single & ((draft.number("day") > 1) | reads(heading, SNAPSHOT))] = Shape.CUMULATIVE
+    if "date" in draft and single.any() and reads(heading, LAUNCH):
+        draft["date"] = np.where(single, np.datetime64("NaT"), draft["date"])
+        draft["when"] = np.where(single, 0, draft["when"])
+        draft.notes.append("Where each variant has a single date, its row is read as the total so far.")
+    elif (single & (shape == Shape.DAILY)).any():
+        draft.notes.append(
+            "An experiment with a single date is taken to be on its first day. If its rows are the totals of a longer "
+            "test, say that they are running totals."
+        )
+    return shape
 
 
 def _agreed(draft: Draft) -> np.ndarray:
-    """One export is all of one kind: short histories follow the rest, and one that plainly differs is asked about."""
-    experiment, trends = draft.key(*EXPERIMENT), Trends.of(draft)
-    shape, days = trends.shapes()[experiment], trends.days[experiment]
+    """One export is usually of one kind, so a history that is too short to tell follows the rest.
+
+    The rest never overrule what a history shows by itself. One that differs from most of them is asked about.
+    """
+    experiment, shape = draft.key(*EXPERIMENT), shapes_of(draft)
     votes = {each: np.count_nonzero(shape[~repeats(experiment)] == each) for each in NOTES}
     usual = max(votes, key=votes.__getitem__)
     if votes[usual] <= 2 * min(votes.values()):
-        return np.where(days > 1, Shape.UNCLEAR, Shape.DAILY)
-    ramping_up = (shape == Shape.CUMULATIVE) & (days < 7)
-    return np.where((shape == usual) | (shape == Shape.UNCLEAR) | ramping_up, usual, Shape.UNCLEAR)
+        return shape
+    return np.where(shape == -usual, Shape.UNCLEAR, usual)
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,21 @@ from ..corrections import DateOrder
 from ..problems import Ambiguity
 from ..questions import Unclear
 
+# In English first. A month may be cut short after three letters.
 MONTHS = (
-    "jan|ene|gen", "feb|fev", "mar|mrz|maa", "apr|avr|abr", "may|mai|mei|mag", "jun|juin|giu",
-    "jul|juil|lug", "aug|aou|ago", "sep|set", "oct|okt|out|ott", "nov", "dec|dez|dic",
-)  # fmt: skip
+    "january januar janner janvier enero janeiro gennaio januari",
+    "february februar fevrier febrero fevereiro febbraio februari",
+    "march marz maerz mrz mars marzo marco maart mrt",
+    "april avril abril aprile",
+    "may mai mayo maio maggio mei",
+    "june juni juin junio junho giugno",
+    "july juli juillet julio julho luglio",
+    "august aout agosto augustus",
+    "september septembre septiembre setembro settembre",
+    "october oktober octobre octubre outubro ottobre",
+    "november novembre noviembre novembro",
+    "december dezember decembre diciembre dezembro dicembre",
+)
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 TIME = r"(?:t|,? +(?:at )?)(?P<h>\d\d?):(?P<m>\d\d)(?::(?P<s>\d\d))?(?:[.,]\d+)? ?(?P<half>[ap]m)?.*"
 ISO = r"\d{4}-\d\d-\d\d(?:[t ]\d\d:.*)?|"
@@ -127,6 +138,9 @@ def _written(text: str) -> Written | None:
     for spelling in SPELLINGS:
         if (found := spelling.fullmatch(plain)) and (month := _month(found["month"])):
             parts = found.groupdict()
+            # "Set 1" and "Gen 2" are names: only English puts a short month before its day.
+            if plain.startswith(found["month"]) and not parts.get("year") and not _is_english(found["month"], month):
+                return None
             return Written(
                 _year(parts.get("year")), month, int(parts.get("day") or 1), parts.get("either", ""), parts["weekday"]
             )
@@ -137,7 +151,11 @@ def _month(text: str) -> int:
     """0 if it is none."""
     if text.isdigit():
         return int(text)
-    return next((number for number, name in enumerate(MONTHS, 1) if re.match(name, text)), 0)
+    return next((number for number, names in enumerate(MONTHS, 1) if f" {text}" in f" {names}"), 0)
+
+
+def _is_english(text: str, month: int) -> bool:
+    return text.isdigit() or MONTHS[month - 1].startswith(text)
 
 
 def _year(text: str | None) -> int | None:

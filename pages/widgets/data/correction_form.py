@@ -36,6 +36,8 @@ ROLES = {
     "events": "Events",
     "exposure": "Exposure, such as hours of use",
     "total_time": "Total waiting time",
+    "cost": "Cost of the ads",
+    "conversion_value": "Value of the ads' conversions",
     "control": "Marks the control",
     "allocation": "Planned share of traffic",
     "goal": "Which way is better",

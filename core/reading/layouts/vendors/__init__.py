@@ -1,7 +1,7 @@
 """The exports of known tools, a file a tool. A layout gives only what the general rules would miss or get wrong."""
 
 from ...cells import Table
-from . import amplitude, cleaned, ga4, google_ads, growthbook, mailchimp, meta, optimizely, posthog, statsig
+from . import amplitude, cleaned, ga4, google_ads, growthbook, mailchimp, meta, optimizely, other_ads, posthog, statsig
 from .layout import GENERAL, Layout
 
 __all__ = ["GENERAL", "Layout", "recognise"]
@@ -18,6 +18,7 @@ LAYOUTS = (
     posthog.LAYOUT,
     amplitude.LAYOUT,
     mailchimp.LAYOUT,
+    other_ads.LAYOUT,
 )
 
 

@@ -1,15 +1,59 @@
-"""GrowthBook's results."""
+"""GrowthBook's results, which write a zero as a blank, and with CUPED adjust the spread but not the mean."""
 
+import numpy as np
+
+from ...cells import Column, Table, firsts, group
 from ...roles import ColumnRole
-from .layout import Layout
+from ...values.numbers import Numbers
+from .layout import Adjusted, Layout, blanks_as_zero, find
+
+USERS, TOTAL, MEAN, SD, LIFT = "users", "total value", "per user value", "per user value std dev", "percent change"
+ROUNDING = 0.001  # of a lift, in a file that a spreadsheet has saved
+
+
+def _completed(table: Table) -> Adjusted:
+    names = {pattern: name for pattern in (USERS, TOTAL, MEAN, SD, LIFT) if (name := find(table, pattern))}
+    if MEAN not in names or SD not in names:
+        return table, []
+    numbers = Numbers(table, names.values(), [names[USERS]])
+    users, mean, sd = (numbers.read(names[pattern]) for pattern in (USERS, MEAN, SD))
+    all_alike = np.isnan(sd) & np.isin(mean, (0, 1))
+    table = table.having({names[SD]: blanks_as_zero(table, SD)[names[SD]].where(all_alike, table[names[SD]])})
+    if LIFT not in names:
+        return table, []
+
+    adjusted = _adjusted_means(table, mean, sd, numbers.read(names[LIFT]))
+    if not (changed := np.isfinite(adjusted)).any():
+        return table, []
+    for pattern, values in ((MEAN, adjusted), (TOTAL, adjusted * users)):
+        written = Column.of([f"{value:.12e}".replace(".", numbers.mark(names[pattern])) for value in values])
+        table = table.having({names[pattern]: written.where(changed, table[names[pattern]])})
+    note = "Where GrowthBook adjusted a lift, as CUPED does, the mean is worked out from the control's and that lift."
+    return table, [note]
+
+
+def _adjusted_means(table: Table, mean: np.ndarray, sd: np.ndarray, lift: np.ndarray) -> np.ndarray:
+    """NaN where the means agree with the lift. The control is the first row of a metric to have no lift."""
+    names = list(table.columns)
+    dimensions = names[: names.index(find(table, "metric")) + 1]
+    key = group(*(table[name].folded.codes for name in dimensions if name != find(table, "variation")))
+    without_lift_first = np.argsort(np.nan_to_num(lift) != 0, kind="stable")
+    control = without_lift_first[firsts(key[without_lift_first])[key]]
+    with np.errstate(all="ignore"):
+        disagrees = np.abs((mean - mean[control]) / np.abs(mean[control]) - lift) > ROUNDING
+        # The spread of ones and zeros shows that nothing was adjusted: such a lift was only shrunk by a prior.
+        is_plain = np.abs(sd / np.sqrt(mean * (1 - mean)) - 1) < 0.005
+        return np.where(disagrees & ~is_plain, mean[control] + np.abs(mean[control]) * lift, np.nan)
+
 
 LAYOUT = Layout(
     "GrowthBook export",
-    signature=("metric", "variation", "users", "total value"),
+    signature=("metric", "variation", USERS, TOTAL),
     roles={
-        ColumnRole.VISITORS: ("users",),
-        ColumnRole.TOTAL: ("total value",),
-        ColumnRole.MEAN: ("per user value",),
-        ColumnRole.SD: ("per user value std dev",),
+        ColumnRole.VISITORS: (USERS,),
+        ColumnRole.TOTAL: (TOTAL,),
+        ColumnRole.MEAN: (MEAN,),
+        ColumnRole.SD: (SD,),
     },
+    adjust=_completed,
 )

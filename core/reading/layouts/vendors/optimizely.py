@@ -2,12 +2,12 @@
 
 from ...cells import Column, Table
 from ...roles import ColumnRole, model_with
-from .layout import Layout, find
+from .layout import Adjusted, Layout, find
 
 NUMERATOR, DENOMINATOR, KIND = "numerator value", "denominator value", "metric numerator type"
 
 
-def _state_models(table: Table) -> Table:
+def _state_models(table: Table) -> Adjusted:
     """Unique conversions are people, total conversions are events, and anything else is an amount."""
 
     def model(size: str, value: str) -> Column:
@@ -18,7 +18,7 @@ def _state_models(table: Table) -> Table:
         events, amount = model(ColumnRole.EXPOSURE, ColumnRole.EVENTS), model(ColumnRole.VISITORS, ColumnRole.MEAN)
         others = events.where(table[kind].matches("total.conversions?"), amount)
         models = models.where(table[kind].matches("unique.*|.*(?:bounce|exit).*"), others)
-    return table.having({"Model": models})
+    return table.having({"Model": models}), []
 
 
 LAYOUT = Layout(

@@ -1,0 +1,88 @@
+"""Ads are judged on what a result costs, from the file to the screen's parts and the store."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from core import analyze
+from core.models import MODELS
+from core.reading import check, combine, read, to_csv
+from tests.reading.helpers import typed
+
+HEAD = "Campaign,Ad,Impr.,Clicks,Cost,Conversions,Conv. value\n"
+PAIR = HEAD + "C,Original,30000,600,450,100,5000\nC,Video,30000,900,900,130,6000\n"
+
+
+def variants(counts, model):
+    table = analyze(counts).variants
+    return table[table["model"] == model].set_index("variant")
+
+
+def test_cost_decides_and_agrees_with_scipy():
+    cost = variants(typed(PAIR), "cost")
+    prior_spend = 2 * 1350 / 230
+    original, video = (
+        stats.invgamma(2 + count, scale=prior_spend + spent) for count, spent in [(100, 450), (130, 900)]
+    )
+    assert cost[["role", "goal", "verdict"]].values.tolist() == [["primary", "lower", "keep_control"]] * 2
+    assert cost["observed"].tolist() == pytest.approx([4.5, 900 / 130])
+    assert cost["estimate"].tolist() == pytest.approx([original.mean(), video.mean()])
+    assert cost.loc["Video", ["estimate_lower", "estimate_upper"]].tolist() == pytest.approx(video.interval(0.95))
+    assert cost.loc["Video", "p_beat_control"] == pytest.approx(original.expect(video.cdf), abs=1e-6)
+
+
+def test_the_currency_changes_no_odds():
+    in_yen = PAIR.replace(",450,", ",67500,").replace(",900,130", ",135000,130")
+    odds = [variants(typed(text), "cost")["p_best"].tolist() for text in (PAIR, in_yen)]
+    assert odds[0] == pytest.approx(odds[1])
+
+
+def test_return_on_spend_has_odds_from_the_count_of_conversions():
+    returns = variants(typed(PAIR), "return_on_spend")
+    assert returns["observed"].tolist() == pytest.approx([5000 / 450, 6000 / 900])
+    assert set(returns["goal"]) == {"higher"}
+    assert 0.001 < returns.loc["Video", "p_beat_control"] < 0.2
+
+
+@pytest.mark.parametrize("tiny", ["50,1,0.4,0,0", "150,3,1.5,2,90", "0,0,0,0,0"])
+def test_an_ad_with_little_spend_neither_wins_nor_blocks(tiny):
+    cost = variants(
+        typed(f"{HEAD}C,Original,30000,600,450,100,5000\nC,Video,30000,600,450,190,9900\nC,Tiny,{tiny}"), "cost"
+    )
+    assert not cost.loc["Tiny", "p_beat_control"] > 0.95
+    assert cost.loc["Video", ["verdict", "winner"]].tolist() == ["ship", "Video"]
+
+
+def test_simulated_equal_ads_seldom_give_a_winner():
+    """Budgets differ tenfold, and each ad pays by the click."""
+    random, size = np.random.default_rng(3), 2000
+    clicks = random.poisson(random.uniform(300, 3000, size))
+    frame = pd.DataFrame({"cost": 0.4 * clicks, "conversions": random.binomial(clicks, 0.04)})
+    results = analyze(frame.assign(experiment=frame.index // 2, variant=np.tile(["A", "B"], size // 2)))
+    assert (results.experiments["verdict"] == "ship").mean() < 0.015
+    covered = results.variants.eval("estimate_lower < 10 < estimate_upper")
+    assert 0.93 < covered.mean() < 0.98
+
+
+def test_a_frame_with_visitors_is_not_judged_on_an_unexplained_cost():
+    frame = pd.DataFrame({"variant": ["A", "B"], "visitors": 900, "conversions": [40, 50], "cost": [0, 250]})
+    assert set(check(frame).table["model"]) == {"conversion"}
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"), [(12.3456, "12.35"), (1234.5, "1,234.50"), (0.04321, "0.0432"), (np.nan, "–")]
+)
+def test_cost_is_written_as_money(value, shown):
+    assert MODELS["cost"].format(value) == shown
+
+
+def test_a_history_of_cost_is_continued_and_reads_back():
+    def days(*numbers):
+        rows = (f"2026-03-0{n},C,{ad},3000,60,{40 + n}.5,{n},{50 * n}" for n in numbers for ad in ("Original", "Video"))
+        return typed(f"Day,{HEAD}" + "\n".join(rows), rows="daily")
+
+    both = combine([days(1, 2, 3), days(3, 4)])
+    assert variants(both, "cost")[["sample_size", "total"]].values.tolist() == [[172, 10]] * 2
+    assert variants(both, "return_on_spend")["total"].tolist() == [500, 500]
+    assert read(("clean.csv", to_csv(both))).table.equals(both.table)
