@@ -60,7 +60,7 @@ class Choice(Ambiguity):
             shlex.join(part for role, names in roles.items() for name in names for part in ("--map", f"{role}={name}"))
             for roles in answers.values()
         )
-        self.fix = f"Say what it holds, on the Data screen or with {' or with '.join(options)}."
+        self.fix = f"Say which, on the Data screen or with {' or with '.join(options)}."
 
     def asked(self, mapping: Mapping[str, Sequence[str]]) -> Question:
         """Each answer keeps the `mapping` that the user has given so far."""

@@ -26,7 +26,7 @@ from .describing import describe_columns, describe_controls
 from .formats.files import Source, grids
 from .layouts import long
 from .layouts.pieces import Piece, pieces
-from .layouts.stacking import stacked, together
+from .layouts.stacking import retitled, stacked, together
 from .problems import Ambiguity, Choice, OverLimit, Refusal, tabulate
 from .questions import Unclear, questions_in
 from .roles import ColumnRole
@@ -149,7 +149,7 @@ def _whole_tables(found: Found, corrections: Corrections) -> list[Piece]:
     """The pieces that belong together, stacked. Those that are beside the point join the asides."""
     columns = {normal(name) for piece in found.pieces for name in piece.table.columns}
     absent = [name for names in corrections.mapping.values() for name in names if normal(name) not in columns]
-    tables = [_completed(stacked(group), absent) for group in together(found.pieces)]
+    tables = [_completed(stacked(group), absent) for group in together(retitled(found.pieces))]
     useful_files = {piece.file for piece in tables if not piece.doubt}
 
     def is_aside(piece: Piece) -> bool:

@@ -338,3 +338,23 @@ def test_one_sheet_a_metric():
         ]
 
     assert read(("all.xlsx", workbook(x=sheet("x"), y=sheet("y")))).table["metric"].tolist() == list("xxyy")
+
+
+@pytest.mark.parametrize(
+    "name", ["Hero (1)", "Hero(2)", "Hero - Copy", "Hero - Copy (2)", "Hero copy 2", "Copy of Hero"]
+)
+def test_a_copy_mark_is_no_part_of_a_name_unless_it_tells_two_files_apart(name):
+    copy, original = ((f"{each}.csv", (HEAD + BODY).encode()) for each in (name, "Hero"))
+    assert set(read(copy).table["experiment"]) == {"Hero"}
+    assert set(read(original, copy).table["experiment"]) == {"Hero", name}
+
+
+@pytest.mark.parametrize("name", ["Hero (2026)", "Photocopy", "Copy", "Headline copy", "Ad copy 2"])
+def test_a_name_that_only_resembles_a_copy_mark_stays(name):
+    assert set(typed(HEAD + BODY, f"{name}.csv").table["experiment"]) == {name}
+
+
+def test_a_pair_of_files_has_one_name_in_either_order():
+    files = [("old (1).csv", b"visitors,conversions\n1200,60"), ("New.csv", b"visitors,conversions\n1250,75")]
+    for counts in (read(*files), read(*reversed(files))):
+        assert set(figures(counts, "experiment", "variant")) == {("New vs old", "old"), ("New vs old", "New")}

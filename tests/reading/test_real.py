@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from core.reading import read, to_csv
+from core.reading import Corrections, examine, read, to_csv
 from tests.reading.helpers import assert_sound, figures, sums
 
 
@@ -63,5 +63,6 @@ def test_one_file_a_campaign(real):
 
 
 def test_screener(real):
-    counts = read(real / "screener_results.xlsx", mapping={"visitors": "Clicks"})
+    [question] = examine([real / "screener_results.xlsx"], Corrections()).questions
+    counts = read(real / "screener_results.xlsx", **question.answers[1].changes)
     assert sums(counts, "Enrollments") == {"Control": (17293, 3785), "Experiment": (17260, 3423)}

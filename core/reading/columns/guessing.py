@@ -18,7 +18,7 @@ from .names import doubt_variant, find_names
 from .people.guessing import person_columns
 from .people.rows import is_people
 from .profiles import Profile
-from .sizes import find_sizes
+from .sizes import doubt_size, find_sizes
 
 # Beside its models' own sizes, what an outcome can be measured against.
 OTHER_SIZES: dict[str, tuple[str, ...]] = {
@@ -45,7 +45,13 @@ def guess(
         find_sizes(profile)
         of_outcomes = find_outcomes(profile)
         of_keys = find_keys(profile, vendor=vendor) or (None if vendor else find_experiments(profile))
-        doubt = (None if vendor else doubt_variant(profile)) or of_keys or of_outcomes or _only_doers(profile)
+        doubt = (
+            (None if vendor else doubt_variant(profile))
+            or of_keys
+            or of_outcomes
+            or doubt_size(profile)
+            or _only_doers(profile)
+        )
     find_attributes(profile, people=people)
     return profile.roles, _twins(profile) or _missing(profile, people=people) or doubt
 

@@ -1,6 +1,8 @@
 """In a table of counts, the columns that the outcomes are measured against: visitors, exposure, time and cost."""
 
+from ...wording import listed
 from ..nouns import is_per_order, negates, orders_among
+from ..problems import Choice
 from ..roles import OUTCOME_ROLES, SIZE_ROLES, SPREADS, ColumnRole
 from ..vocabulary import SIZES, Hint, has, is_exact, normal, reads
 from .profiles import Profile
@@ -27,6 +29,22 @@ def find_sizes(profile: Profile) -> None:
         _find_failures(profile)
     if not profile.has(*SIZE_ROLES, ColumnRole.FAILURES):
         profile.give(ColumnRole.VISITORS, _unlikely_visitors(profile), 1)
+
+
+def doubt_size(profile: Profile) -> Choice | None:
+    """A change on the page is judged on all its views, and one behind the click only on those who clicked."""
+    views = [name for name in profile.given(ColumnRole.VISITORS) if reads(name, "page ?views")]
+    steps = profile.given(ColumnRole.CONVERSIONS)
+    clicks = [name for name in steps if reads(name, "clicks")]
+    if not views or not clicks or len(steps) < 2 or not profile.stated.isdisjoint([*views, *clicks]):
+        return None
+    later = listed(name for name in steps if name not in clicks)
+    answers: dict[str, dict[str, list[str]]] = {
+        "On the page, before the click": {ColumnRole.VISITORS: views},
+        "Only after the click": {ColumnRole.VISITORS: clicks},
+    }
+    problem = f"{later} could be measured against {listed(views)} or against {listed(clicks)}."
+    return Choice("Where did the variants begin to differ?", problem, views[0], answers)
 
 
 def _find_cost(profile: Profile) -> None:

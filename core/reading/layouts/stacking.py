@@ -1,13 +1,40 @@
 """The tables of several files or sheets that are read as one."""
 
+import re
+from collections import Counter
 from dataclasses import replace
 
 from ..cells import Column, Table
 from ..formats.files import stem
 from ..roles import ColumnRole, columns_of
+from ..vocabulary import reads
 from .pieces import Piece
 
 SOURCE = "File or sheet name"
+WORDING = "ad|ads|button|cta|headline|email|page|new|short|long|subject|banner"
+COPY_MARK = re.compile(r"^copy of |(?<=\S)(?: ?\(\d\d?\)| - (?:copy|kopie|copie)| copy(?: \d\d?)?)+$", re.IGNORECASE)
+
+
+def without_copy_mark(name: str) -> str:
+    """What a browser or a file manager adds to a second file of one name: " (1)", " - Copy", " copy 2"."""
+    return COPY_MARK.sub(lambda mark: _kept_of(mark[0], name[: mark.start()]), name)
+
+
+def _kept_of(mark: str, before: str) -> str:
+    """In "Ad copy 2", copy is the text that was tested."""
+    own = re.match(r"(?i) copy(?: \d+)?", mark)
+    return own[0] if own and reads(before, f"(?:.* )?(?:{WORDING})") else ""
+
+
+def retitled(tables: list[Piece]) -> list[Piece]:
+    """A copy mark is no part of an experiment's name, unless it is all that tells two of these files apart."""
+    plain = Counter(without_copy_mark(title) for title in {piece.title for piece in tables})
+    return [
+        replace(piece, title=title)
+        if piece.title == stem(piece.file) and plain[title := without_copy_mark(piece.title)] == 1
+        else piece
+        for piece in tables
+    ]
 
 
 def together(found: list[Piece]) -> list[list[Piece]]:
@@ -43,11 +70,12 @@ def stacked(group: list[Piece]) -> Piece:
         columns = {ours: piece.table[theirs] for ours, theirs in pairs}
         parts.append(piece.table.having(columns | {SOURCE: Column.repeat(piece.title, len(piece.table))}))
     files = list(dict.fromkeys(piece.file for piece in group))
+    titles = dict.fromkeys(without_copy_mark(stem(file)) for file in files)
     notes = ["Each file or sheet holds one variant."] if first.one_variant else []
     return replace(
         first,
         file=" + ".join(files),
-        title=" vs ".join(map(stem, files[:4])) if first.one_variant else first.title,
+        title=" vs ".join(sorted(titles, key=str.casefold)[:4]) if first.one_variant else first.title,
         table=Table.concat(parts),
         roles={ColumnRole.VARIANT: [SOURCE], **first.roles},
         notes=notes + [note for piece in group for note in piece.notes],
