@@ -126,7 +126,7 @@ def _find_sums(profile: Profile) -> None:
 
 def _find_means(profile: Profile) -> None:
     """Without a spread a mean is of little use, unless it is the only word on money and the orders are known."""
-    per_order = [name for name in filter(profile.is_number, profile.free()) if is_per_order(name)]
+    per_order = list(filter(profile.is_number, filter(is_per_order, profile.free())))
     per_order = [name for name in per_order if meaning(name).role not in (*SPREADS, ColumnRole.RATE)]
     means = [name for name in profile.free() if name in per_order or name in profile.amounts(ColumnRole.MEAN)]
     if profile.has(*SPREADS):

@@ -51,7 +51,7 @@ def _find_cost(profile: Profile) -> None:
     """Only that of advertising: elsewhere a cost may be a voucher's, and "spend" the customers'."""
     if profile.outcomes_are_mapped:
         return
-    numbers = list(filter(profile.is_number, profile.best()))
+    numbers = [name for name in profile.free() if reads(name, f"{AD_SPEND}|{ANY_COST}") and profile.is_number(name)]
 
     def is_named(pattern: str) -> bool:
         return any(reads(name, pattern) for name in profile.table.columns)
@@ -59,7 +59,7 @@ def _find_cost(profile: Profile) -> None:
     profile.give(ColumnRole.COST, (name for name in numbers if reads(name, AD_SPEND) and not is_named(MAILING)), 1)
     stands_alone = not profile.has(*SIZE_ROLES) and bool(profile.amounts(ColumnRole.CONVERSIONS))
     if is_named(ADVERTISING) or stands_alone or (is_named(CAMPAIGN) and not is_named(MAILING)):
-        profile.give(ColumnRole.COST, (name for name in numbers if reads(name, f"{AD_SPEND}|{ANY_COST}")), 1)
+        profile.give(ColumnRole.COST, numbers, 1)
 
 
 def _find_failures(profile: Profile) -> None:

@@ -30,8 +30,10 @@ class NamedRows:
 def data_rows(piece: Piece, written: Names, numbers: Numbers, corrections: Corrections) -> NamedRows:
     """Without totals, headings and the traffic that took no part, and with every row named."""
     table, roles = piece.table, piece.roles
-    empty = np.all([table[name].matches(BLANK) for name in columns_of(roles, *AMOUNTS, ColumnRole.COST)], axis=0)
-    heading = empty & written[ColumnRole.VARIANT].matches(NAMELESS) & ~table.overflow
+    nameless = written[ColumnRole.VARIANT].matches(NAMELESS)
+    amounts = columns_of(roles, *AMOUNTS, ColumnRole.COST) if nameless.any() else []
+    empty = np.all([table[name].matches(BLANK) for name in amounts], axis=0)
+    heading = empty & nameless & ~table.overflow
     names = carry_down(written, heading)
 
     sizes = columns_of(roles, *SIZE_ROLES, ColumnRole.FAILURES, ColumnRole.COST)
@@ -40,7 +42,7 @@ def data_rows(piece: Piece, written: Names, numbers: Numbers, corrections: Corre
         np.nan_to_num(numbers.read(name, count=name not in columns_of(roles, ColumnRole.COST)), posinf=0)
         for name in (sizes[0], counts[0])
     )
-    total = total_rows(written, names, _labelled_as_total(piece), size, count) & ~heading
+    total = total_rows(written, names, _labelled_as_total(piece, nameless), size, count) & ~heading
     if len(dimensions := columns_of(roles, ColumnRole.SEGMENT)) > 1:
         names[ColumnRole.SEGMENT], subtotal = one_segment([table[name] for name in dimensions])
         total |= subtotal
@@ -81,10 +83,13 @@ def _notes(names: Names, total: np.ndarray, outside: np.ndarray) -> tuple[str, .
     return tuple(notes)
 
 
-def _labelled_as_total(piece: Piece) -> np.ndarray:
-    """A segment or a metric may well be called Total."""
-    exempt = columns_of(piece.roles, ColumnRole.SEGMENT, ColumnRole.METRIC)
-    return np.any([column.matches(TOTAL) for name, column in piece.table.columns.items() if name not in exempt], axis=0)
+def _labelled_as_total(piece: Piece, nameless: np.ndarray) -> np.ndarray:
+    """Among the rows that name no variant. A segment or a metric may well be called Total."""
+    labelled, exempt = nameless.copy(), columns_of(piece.roles, ColumnRole.SEGMENT, ColumnRole.METRIC)
+    if nameless.any():
+        columns = (column[nameless].compact() for name, column in piece.table.columns.items() if name not in exempt)
+        labelled[nameless] = np.any([column.matches(TOTAL) for column in columns], axis=0)
+    return labelled
 
 
 def _usual_blank(piece: Piece) -> BlankSegment | None:

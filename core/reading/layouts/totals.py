@@ -63,7 +63,7 @@ def total_rows(written: Names, names: Names, labelled: np.ndarray, size: np.ndar
     Args:
         written: The names as the file gives them.
         names: The same, carried down.
-        labelled: The rows with a total's label in any column.
+        labelled: The rows without a variant that have a total's label in any column.
         size: Each row's visitors or other size, 0 where it has none.
         count: An outcome that adds up, or else the size.
     """
@@ -135,7 +135,7 @@ def _by_label(written: Names, names: Names, labelled: np.ndarray, size: np.ndarr
     """The totals that need no adding up."""
     main = [written[role] for role in (ColumnRole.EXPERIMENT, ColumnRole.VARIANT) if role in written]
     worded = np.any([column.matches(POSSIBLE) for column in main], axis=0)
-    total = labelled & written[ColumnRole.VARIANT].matches(NAMELESS)
+    total = labelled.copy()
     total |= worded & names[ColumnRole.VARIANT].matches(NAMELESS)
     total |= np.any([column.matches(CERTAIN) for role, column in written.items() if role != ColumnRole.SEGMENT], axis=0)
     if ColumnRole.DATE in written:
