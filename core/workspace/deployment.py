@@ -14,11 +14,13 @@ from .cache import Cache
 from .config import DATABASE_ADDRESS, Config, configure
 from .errors import TeamError
 from .files import DATA, PROJECT, SAMPLE
+from .sign_ins import Claims, SignIns
 from .workspace import Workspace
 
 NOT_TOML = "The secrets are not valid TOML. Look for a missing quote or bracket."
 
 _workspace: Cache[Workspace] = Cache()
+_sign_ins = SignIns()
 
 
 @dataclass(frozen=True)
@@ -73,9 +75,18 @@ class Deployment:
             raise TeamError("BETABOARD_DATABASE must start with postgresql://.")
         return replace(local, database=address)
 
-    def visitor(self, claims: Mapping[str, Any]) -> Visitor:
+    def visitor(self, claims: Claims) -> Visitor:
         """The person whom an identity provider's `claims` describe. Locally, that is always the owner."""
-        return OWNER if self.is_local else self.config.access.visitor(claims)
+        if self.is_local:
+            return OWNER
+        access = self.config.access
+        if claims.get("is_logged_in") and not _sign_ins.is_current(claims, access.sign_in_hours):
+            return replace(access.visitor({}), was_signed_in=True)
+        return access.visitor(claims)
+
+    def sign_out(self, claims: Claims) -> None:
+        """Take this account's rights from every tab that is signed in to it."""
+        _sign_ins.end(claims)
 
     def workspace(self) -> Workspace:
         """The one workspace of this process. It is opened again only when its data, store or sources change."""

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 from streamlit.errors import StreamlitSecretNotFoundError
 
-from core.workspace.access import Visitor
+from core.workspace.access import SIGN_IN_ENDED, Visitor
 from core.workspace.deployment import NOT_TOML, Deployment
 from core.workspace.errors import TeamError
 from pages.shell import address
@@ -30,10 +30,10 @@ def admit(app: Deployment) -> Visitor:
     """The visitor, with their rights as they are now. The run ends here for one who may not view."""
     who = app.visitor(st.user.to_dict())
     if not who.may_view:
-        if st.user.get("is_logged_in"):
-            _refuse(who)
+        if who.is_signed_in:
+            _refuse(app, who)
         else:
-            _ask_to_sign_in(app)
+            _ask_to_sign_in(app, who)
         st.stop()
     return who
 
@@ -45,8 +45,21 @@ def sign_in_buttons(app: Deployment, *, primary: bool = False) -> None:
             st.login(provider)
 
 
-def sign_out_button() -> None:
-    st.button("Sign out", icon=":material/logout:", on_click=st.logout)
+def sign_out_button(app: Deployment) -> None:
+    def sign_out() -> None:
+        app.sign_out(st.user.to_dict())
+        st.logout()
+
+    st.button("Sign out", icon=":material/logout:", on_click=sign_out)
+
+
+def sign_in_life(app: Deployment) -> str:
+    hours = app.config.access.sign_in_hours
+    return f"A sign-in lasts {hours:g} {'hour' if hours == 1 else 'hours'}, or until you sign out in any tab."
+
+
+def why_signed_out(app: Deployment) -> str:
+    return f"{SIGN_IN_ENDED} {sign_in_life(app)}"
 
 
 def _secrets() -> dict[str, Any]:
@@ -58,19 +71,19 @@ def _secrets() -> dict[str, Any]:
         raise TeamError(NOT_TOML) from None
 
 
-def _refuse(who: Visitor) -> None:
+def _refuse(app: Deployment, who: Visitor) -> None:
     with _notice("You do not have access"):
         if who.email:
             email = escape_markdown(who.email)
             st.write(f"You are signed in as **{email}**. Ask the person who runs this dashboard to add you.")
         else:
             st.write("Your account has no verified email address. Verify it, or sign in with another account.")
-        sign_out_button()
+        sign_out_button(app)
 
 
-def _ask_to_sign_in(app: Deployment) -> None:
+def _ask_to_sign_in(app: Deployment, who: Visitor) -> None:
     with _notice("Sign in to see the experiments"):
-        st.write("This dashboard is private to its team.")
+        st.write(why_signed_out(app) if who.was_signed_in else "This dashboard is private to its team.")
         if not app.config.auth.providers:
             st.error("Sign-in is not set up: the secrets need an [auth] section.", icon=":material/build:")
         sign_in_buttons(app, primary=True)

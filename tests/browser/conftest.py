@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.identity import provider
 from tests.browser.server import CHROMIUM, serving
 from tests.browser.settling import settle, watch
 
@@ -19,6 +20,13 @@ def app(browser):
     """The address of a hosted app that holds only the sample."""
     with serving() as server:
         yield server.url
+
+
+@pytest.fixture(scope="session")
+def issuer(browser):
+    """The address of a local identity provider."""
+    with provider() as url:
+        yield url
 
 
 @pytest.fixture

@@ -24,15 +24,17 @@ def provider():
 
 
 @contextmanager
-def hosted(folder, secrets, *, issuer=None, port=None, **environment):
+def hosted(folder, secrets, *, issuer=None, as_google=False, port=None, **environment):
     port = port or free_port()
+    google = '[auth.google]\nissuer = "https://accounts.google.com"'  # the name that its tokens must bear
     auth = f"""
         [auth]
         redirect_uri = "http://127.0.0.1:{port}/oauth2callback"
         cookie_secret = "only-for-tests-only-for-tests-only-for-tests"
+        {google if as_google else ""}
         client_id = "betaboard"
         client_secret = "only-for-tests"
-        server_metadata_url = "{issuer}/.well-known/openid-configuration"
+        server_metadata_url = "{issuer}{"/google" if as_google else ""}/.well-known/openid-configuration"
     """
     (file := folder / "secrets.toml").write_text(secrets + (auth if issuer else ""))
     with serving(f"--secrets.files={file}", port=port, BETABOARD_HOME=folder / "home", **environment) as server:

@@ -1,11 +1,10 @@
 """Saving, sharing and rights, as people meet them in a browser."""
 
-import pytest
 from playwright.sync_api import expect
 
 from core.workspace.store import Store
 from tests.browser.actions import button, click, go, menu, sees, upload
-from tests.browser.identity import hosted, provider, sign_in
+from tests.browser.identity import hosted, sign_in
 from tests.browser.server import serving
 from tests.browser.settling import watch
 from tests.workspace.postgres import PASSWORD, running
@@ -14,12 +13,6 @@ from tests.workspace.sheet import published
 
 EDITORS = '[access]\neditors = ["editor@example.com"]\n'
 WRITES = ("Save for the team", "Delete", "Restore", "Use only the newest file", "Record a decision")
-
-
-@pytest.fixture(scope="module")
-def issuer(browser):
-    with provider() as url:
-        yield url
 
 
 def offers_no_write(page):

@@ -1,10 +1,12 @@
+import time
 import tomllib
 from pathlib import Path
 
 import pytest
 
-from core.workspace.access import Access
+from core.workspace.access import Access, Visitor
 from core.workspace.config import configure
+from core.workspace.deployment import Deployment
 from core.workspace.errors import TeamError
 
 TEAM = Access(editors=("Lead@Example.com", "@editors.example"), viewers=("example.com", "kim@example.org"))
@@ -46,7 +48,40 @@ def test_an_unverified_address_has_no_rights(claims):
 
 def test_other_ways_of_saying_verified():
     assert rights(TEAM, "lead@example.com", email_verified="true") == "edit"
-    assert rights(TEAM, "lead@example.com", email_verified=None, xms_edov=True) == "edit"
+    for said, expected in {True: "edit", "1": "edit", False: None, "0": None}.items():
+        assert rights(TEAM, "lead@example.com", email_verified=None, xms_edov=said) == expected
+
+
+@pytest.mark.parametrize("issuer", ["https://accounts.google.com", "accounts.google.com"])
+def test_with_google_a_domain_lists_only_the_accounts_that_it_manages(issuer):
+    assert rights(TEAM, "kim@editors.example", iss=issuer, hd="Editors.example") == "edit"
+    assert rights(TEAM, "kim@editors.example", iss=issuer) is None
+    assert rights(TEAM, "kim@editors.example", iss=issuer, hd="example.org") is None
+    assert rights(TEAM, "kim@example.net", iss=issuer, hd="editors.example") is None
+    assert rights(TEAM, "lead@example.com", iss=issuer) == "edit"
+
+
+def sign_in(account, hours_ago):
+    claims = {"is_logged_in": True, "email": "lead@example.com", "email_verified": True, "sub": account}
+    return claims | {"iat": time.time() - hours_ago * 3600}
+
+
+def test_a_sign_in_runs_out_while_it_is_in_use(monkeypatch):
+    app = Deployment.of_dashboard({}, {"access": {"editors": ["example.com"], "sign_in_hours": 1}})
+    claims = sign_in("working late", 0.9)
+    assert app.visitor(claims).may_edit
+    assert not app.visitor(claims | {"iat": None}).may_edit
+    monkeypatch.setattr(time, "time", lambda: claims["iat"] + 3601)
+    assert app.visitor(claims) == Visitor(may_view=True, was_signed_in=True)
+
+
+def test_signing_out_ends_that_accounts_sign_ins_so_far_and_no_others():
+    app = Deployment.of_dashboard({}, {"access": {"editors": ["example.com"]}})
+    earlier, own, later, colleague = sign_in("one", 3), sign_in("one", 2), sign_in("one", 1), sign_in("two", 2)
+    assert app.visitor(later).may_edit
+    app.sign_out(own)
+    assert [app.visitor(tab).may_edit for tab in (earlier, own, later, colleague)] == [False, False, False, True]
+    assert app.visitor(sign_in("one", 0.1)).may_edit  # from a provider whose clock is slow
 
 
 def test_by_default_anyone_views_and_nobody_edits():
@@ -89,6 +124,7 @@ SHEET = '[sources.a]\ncsv = "https://example.com"\n'
         ('[access]\neditors = [""]', "editors must list"),
         ('[access]\neditors = ["*"]', "editors must list"),
         ('[access]\neditors = ["hunter2@example.com, b@example.com"]', "editors must list"),
+        ("[access]\nsign_in_hours = 0", "sign_in_hours should be greater than 0"),
         ('access = "hunter2"', "access"),
         ('auth = "hunter2"', "auth"),
         ('[auth.google]\nclient_id = "hunter2"', "cookie_secret"),

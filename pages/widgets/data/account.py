@@ -12,10 +12,12 @@ def account(who: Visitor) -> None:
     if not app.config.auth.providers:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.user.get("is_logged_in"):
-            gate.sign_out_button()
+        if who.is_signed_in:
+            gate.sign_out_button(app)
             name = escape_markdown(who.email) if who.email else "an account with no verified email address"
-            st.caption(f"Signed in as {name}. You can {'view and edit' if who.may_edit else 'view, but not edit'}.")
+            rights = "view and edit" if who.may_edit else "view, but not edit"
+            st.caption(f"Signed in as {name}. You can {rights}. {gate.sign_in_life(app)}")
         else:
             gate.sign_in_buttons(app)
-            st.caption("Editors sign in to save files and record decisions. Signing in clears your uploads.")
+            reason = "Editors sign in to save files and record decisions."
+            st.caption(f"{gate.why_signed_out(app) if who.was_signed_in else reason} Signing in clears your uploads.")
