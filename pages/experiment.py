@@ -27,4 +27,4 @@ with actions:
 with st.container():
     if not board.is_sample:
         decision_notice(visit, name)
-experiment_view(one, session.confirm_splits)
+experiment_view(one, session.confirm_splits, board)

@@ -19,6 +19,7 @@ from pages.widgets import controls, news
 from pages.widgets.charts import show_chart
 from pages.widgets.data.uploader import upload_button
 from pages.widgets.heading import heading
+from pages.widgets.questions import portfolio_questions
 from pages.widgets.settings_form import settings_button
 from pages.widgets.share import share_button
 from pages.widgets.tables import experiment_table
@@ -29,7 +30,7 @@ ROWS_A_PAGE = 100
 
 def verdict_filter(board: Board) -> str | None:
     """A verdict that no experiment has is offered only while it is the one chosen."""
-    names: dict[str, str] = {code: f":{LOOKS[code].colour}[{LOOKS[code].icon}] {LABELS[code]}" for code in VERDICTS}
+    names: dict[str, str] = {code: f"{LOOKS[code].coloured()} {LABELS[code]}" for code in VERDICTS}
     labels = {
         code: f"{names.get(code, ':material/gavel: Decided')} **{count:,}**"
         for code, count in portfolio.tally(board).items()
@@ -94,6 +95,8 @@ st.subheader(tables.headline(board.undecided), anchor=False)
 with st.container():
     news.left_out(visit, board)
     news.what_changed(visit)
+with st.container():
+    portfolio_questions(board)
 
 verdict = verdict_filter(board)
 filters = other_filters(board)

@@ -1,13 +1,54 @@
 """Definitions in words."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from ..domain.metric import Role
+from ..domain.metric import Goal, Role, Source
 from ..domain.split import ANY_SPLIT
 from ..wording import percent, quoted
 
-CHOICES: dict[str, dict[Any, str]] = {
+
+class Field(NamedTuple):
+    """What a form says of one field of a definition."""
+
+    label: str
+    meaning: str = ""
+    choices: Mapping[Any, str] = {}
+
+
+FIELDS = {
+    "role": Field("Role", choices={role: role.title() for role in Role}),
+    "goal": Field("Better is", choices={goal: goal.title() for goal in Goal}),
+    "margin": Field(
+        "Margin",
+        "For a guardrail: the loss that you can live with, such as 2%. A winner waits until it is shown to be within "
+        "it. With none, any likely loss holds a winner back.",
+    ),
+    "repeats": Field(
+        "One person counts",
+        "Whether one person can click, order or visit several times in these totals. If so, the odds are less sure.",
+        {False: "Once at most", True: "More than once"},
+    ),
+    "returning": Field(
+        "Each day's people",
+        "Whether the same people are counted again on other days.",
+        {False: "Are new", True: "Come back"},
+    ),
+    "primary": Field("Deciding metric"),
+    "control": Field("Control"),
+    "split": Field(
+        "Planned split",
+        "A share for each variant, the control's first, such as 90/10. Write any if traffic followed no plan.",
+    ),
+}
+SOURCES: dict[str, str] = {
+    Source.GUESS: "guess",
+    Source.FILE: "in file",
+    Source.METRIC: "on Metrics",
+    Source.EXPERIMENT: "set here",
+    Source.WHAT_IF: "in Settings",
+}
+PHRASES: dict[str, dict[Any, str]] = {
     "role": {Role.PRIMARY: "{} decides", Role.GUARDRAIL: "{} is a guardrail", Role.SECONDARY: "{} is only watched"},
     "repeats": {True: "one person can count more than once in {}", False: "each person counts once in {}"},
     "returning": {True: "the same people come back in {}", False: "each day's people are new in {}"},
@@ -20,14 +61,45 @@ def described(patch: Mapping[str, Any]) -> list[str]:
     """A phrase for each thing that a merge patch of definitions says."""
     phrases = list(_of_metrics(patch.get("metrics", {})))
     for name, change in patch.get("experiments", {}).items():
-        phrases += [f"{phrase} in {quoted(name)}" for phrase in _of_experiment(change)]
+        phrases += [f"{phrase} in {quoted(name)}" for phrase in described_own(change)]
     return phrases
 
 
-def split_text(split: str | Mapping[str, float | None]) -> str:
+def told(phrases: Sequence[str], most: int) -> str:
+    first = "; ".join(phrases[:most])
+    return f"{first}, and {len(phrases) - most:,} more" if len(phrases) > most else first
+
+
+def split_text(split: str | Mapping[str, float | None], variants: Sequence[str] = ()) -> str:
+    """Such as 90/10, in the order of the `variants` if it has a share for each."""
     if isinstance(split, str):
         return split
-    return "/".join(f"{share:.4g}" for share in split.values() if share is not None)
+    order = variants if variants and set(variants) <= set(split) else split
+    return "/".join(f"{share:.4g}" for name in order if (share := split[name]) is not None)
+
+
+def settled(value: str, source: str) -> str:
+    """A value, and where it came from."""
+    return f"{value} ({SOURCES[source]})"
+
+
+def role_in_use(metric: Any) -> str:
+    """For a row of the metrics' catalogue that has no role of its own."""
+    roles = [role for role in Role if getattr(metric, role)]
+    return _in_use(FIELDS["role"], roles, metric.role_guessed, metric.role_in_file, metric.role_own)
+
+
+def goal_in_use(metric: Any) -> str:
+    counts = {Goal.LOWER: metric.lower, Goal.HIGHER: metric.experiments - metric.lower}
+    goals = [goal for goal, count in counts.items() if count]
+    return _in_use(FIELDS["goal"], goals, metric.goal_guessed, metric.goal_in_file, metric.goal_own)
+
+
+def _in_use(about: Field, values: Sequence[str], guessed: int, in_file: int, own: int) -> str:
+    value = about.choices[values[0]] if len(values) == 1 else "Varies"
+    if guessed or in_file:
+        return settled(value, Source.GUESS if guessed else Source.FILE)
+    return f"{value} ({'by experiment' if own else 'only metric'})"
 
 
 def _of_metrics(changes: Mapping[str, Any]) -> Iterator[str]:
@@ -40,13 +112,14 @@ def _of_metrics(changes: Mapping[str, Any]) -> Iterator[str]:
                 yield f"{value} is better for {metric}"
             elif field == "margin":
                 yield f"a margin of {percent(value)} for {metric}"
-            elif field in CHOICES:
-                yield CHOICES[field][value].format(metric)
+            elif field in PHRASES:
+                yield PHRASES[field][value].format(metric)
             else:
                 yield f"{field.replace('_', ' ')} {value} for {metric}"
 
 
-def _of_experiment(change: Mapping[str, Any] | None) -> Iterator[str]:
+def described_own(change: Mapping[str, Any] | None) -> Iterator[str]:
+    """The same for one experiment's part of the patch, without its name."""
     for field, value in (change or {"definitions": None}).items():
         if value is None:
             yield f"no {NOUNS.get(field, field)} set"

@@ -7,12 +7,18 @@ import pandas as pd
 
 from ..analysis.results import Results
 from ..domain.counts import Counts
+from ..domain.verdict import Verdict
+from ..meaning.statements import fold
 from ..pipeline import analyze
 from ..present import tables
+from ..present.questions import Asked, gathered
 from .cache import Cache
+from .catalogue import catalogue
 from .definitions import Layers
 
 SEARCHED = ["experiment", "owner", "description", "metric", "leader", "challenger"]
+QUESTION = ["cause", "metric"]  # one question stands for all the experiments that share these
+MOST_ASKED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +44,38 @@ class Board:
     @cached_property
     def owners(self) -> list[str]:
         return sorted(self.experiments["owner"].dropna().unique())
+
+    @cached_property
+    def metrics(self) -> pd.DataFrame:
+        return catalogue(self.results)
+
+    def metric(self, name: str) -> pd.Series:
+        return self.metrics.loc[fold(name)]
+
+    @cached_property
+    def defined_experiments(self) -> list[str]:
+        """Those that have definitions of their own."""
+        defined = set(map(fold, self.results.settings.experiments))
+        return [name for name in self.names if fold(name) in defined]
+
+    @cached_property
+    def questions(self) -> list[Asked]:
+        """The few questions that hold up the most undecided experiments. Putting all in words could take seconds."""
+        rows = self._open_questions
+        waiting = self.undecided.loc[self.undecided["verdict"] == Verdict.NEEDS_ANSWER, "experiment"]
+        touched = rows.drop_duplicates([*QUESTION, "experiment"])
+        sizes = touched["experiment"].isin(waiting).groupby([touched[name] for name in QUESTION]).agg(["any", "size"])
+        first = sizes.sort_values(["any", "size"], ascending=False, kind="stable").index[:MOST_ASKED]
+        return gathered(replace(self.results, questions=rows[rows.set_index(QUESTION).index.isin(first)]))
+
+    @cached_property
+    def question_count(self) -> int:
+        return len(self._open_questions.drop_duplicates(QUESTION))
+
+    @cached_property
+    def _open_questions(self) -> pd.DataFrame:
+        rows = self.results.questions
+        return rows[rows["experiment"].isin(self.undecided["experiment"])]
 
     def search(self, words: str) -> pd.DataFrame:
         """The experiments that have every one of the `words`, with one of exactly that name first."""

@@ -1,6 +1,7 @@
 """Changing definitions: for everybody where a person may, and otherwise as their own what-if."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -8,6 +9,8 @@ from typing import NamedTuple
 from ..analysis.results import Results
 from ..domain.definitions import merged
 from ..domain.settings import Settings
+from ..domain.split import ANY_SPLIT, shares_in
+from ..wording import listed
 from .definitions import Names, Patch, divided, respelled, without
 from .visit import Visit
 
@@ -18,7 +21,8 @@ class Reach(Enum):
     SAVED = auto()
     NO_DATABASE = auto()
     NOT_AN_EDITOR = auto()
-    PRIVATE = auto()  # it is about a file that is not saved, or about the sample
+    PRIVATE = auto()  # it is about a file that is not saved
+    SAMPLE = auto()
 
 
 class Defined(NamedTuple):
@@ -32,12 +36,22 @@ class Audience:
     def __init__(self, visit: Visit) -> None:
         self._visit = visit
 
+    @cached_property
+    def at_best(self) -> Reach:
+        """For whatever is in the shared data alone."""
+        visit = self._visit
+        if not visit.workspace.database:
+            return Reach.NO_DATABASE
+        if not visit.who.may_edit:
+            return Reach.NOT_AN_EDITOR
+        if not visit.workspace.counts(visit.who).table.empty:
+            return Reach.SAVED
+        return Reach.PRIVATE if visit.unsaved_uploads() else Reach.SAMPLE
+
     def reach(self, kind: str, name: str) -> Reach:
         """For one of the "metrics" or "experiments". What is said of a private file would give some of it away."""
-        if not self._visit.workspace.database:
-            return Reach.NO_DATABASE
-        if not self._visit.who.may_edit:
-            return Reach.NOT_AN_EDITOR
+        if self.at_best is not Reach.SAVED:
+            return self.at_best
         is_private = self._private.has(kind, name) or not self._shared.has(kind, name)
         return Reach.PRIVATE if is_private else Reach.SAVED
 
@@ -98,6 +112,25 @@ def suggested_splits(chosen: Results) -> Patch:
     for row in chosen.splits.dropna(subset="suggested").itertuples():
         splits.setdefault(row.experiment, {})[row.variant] = float(f"{100 * row.suggested:.6g}")
     return {"experiments": {name: {"split": shares} for name, shares in splits.items()}}
+
+
+def margin_from(text: str) -> float:
+    """A percentage as people type it. Raises ValueError if it is none."""
+    found = re.fullmatch(r"\s*(\d{1,2}|\d{0,2}[.,]\d{1,6})\s*%?\s*", text)
+    if not found:
+        raise ValueError("Write the margin as a percentage below 100, such as 2%.")
+    return round(float(found[1].replace(",", ".")) / 100, 9)
+
+
+def split_from(text: str, variants: Sequence[str]) -> str | dict[str, float]:
+    """A typed split by variant, so that it outlives a change of control. Raises ValueError if it does not fit them."""
+    text = text.strip().lower()
+    if text == ANY_SPLIT:
+        return text
+    shares = shares_in(text)
+    if len(shares) != len(variants):
+        raise ValueError(f"Give {len(variants)} shares, in this order: {listed(variants)}.")
+    return dict(zip(variants, shares, strict=True))
 
 
 def _unmasked(settings: Settings, patch: Patch, team: Settings) -> Settings:

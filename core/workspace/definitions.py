@@ -1,6 +1,6 @@
 """How the settings file, the team's saved definitions and one person's what-ifs make the settings that are used."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any, Self
@@ -54,7 +54,22 @@ class Layers:
     @cached_property
     def unsaved(self) -> Patch:
         """The what-ifs that are definitions."""
-        return difference(self.team.as_patch(), self.current.as_patch())
+        return difference(self.team.as_patch(), self._definitions)
+
+    def said(self, *path: str) -> Any:
+        """What is defined at a `path` such as "metrics", "Refunds", "role". None if nothing is."""
+        return _at(self._definitions, path)
+
+    def is_in_file(self, *path: str) -> bool:
+        return _at(self._deployed_definitions, path) is not None
+
+    @cached_property
+    def _definitions(self) -> Patch:
+        return self.current.as_patch()
+
+    @cached_property
+    def _deployed_definitions(self) -> Patch:
+        return self.deployed.as_patch()
 
     @property
     def key(self) -> Hashable:
@@ -71,6 +86,12 @@ class Layers:
 def replayed(patches: Iterable[Patch]) -> Definitions:
     """What a log of changes comes to. Each holds only what its editor changed, so none undoes an unrelated one."""
     return Definitions.of(reduce(merged, patches, {}))
+
+
+def patch_at(path: Sequence[str], value: object) -> Patch:
+    """The patch that changes one field."""
+    name, *rest = path
+    return {name: patch_at(rest, value) if rest else value}
 
 
 def divided(patch: Patch, test: Callable[[str, str], bool]) -> tuple[Patch, Patch]:
@@ -106,3 +127,10 @@ def without(what_ifs: Patch, patch: Patch) -> Patch:
         elif isinstance(value, Mapping) and isinstance(patch[name], Mapping) and (rest := without(value, patch[name])):
             kept[name] = rest
     return kept
+
+
+def _at(definitions: Any, path: Sequence[str]) -> Any:
+    for name in map(fold, path):
+        spellings = [value for key, value in (definitions or {}).items() if fold(key) == name]
+        definitions = reduce(merged, spellings) if spellings else None
+    return definitions

@@ -13,6 +13,7 @@ SCREENS = {
     "portfolio": ("dashboard", "Which experiments need you today"),
     "experiment": ("science", "What to do about one experiment, and why"),
     "insights": ("insights", "What all your experiments say together"),
+    "metrics": ("straighten", "What each metric means: its role, direction and margin"),
     "data": ("upload_file", "Upload files and see how they were read"),
     "plan": ("event", "How long a test will take"),
     "playground": ("school", "Type counts for a quick answer, and learn the method"),

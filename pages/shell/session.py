@@ -8,6 +8,7 @@ import streamlit as st
 
 from core import Results, Settings
 from core.domain.definitions import Definitions
+from core.present.definitions import described, told
 from core.workspace import defining
 from core.workspace.board import Board
 from core.workspace.definitions import Patch
@@ -68,6 +69,15 @@ def saving() -> Iterator[None]:
         st.toast(f"**Not saved.** {escape_markdown(error)}", icon=":material/error:", duration="infinite")
 
 
+@contextmanager
+def checking() -> Iterator[None]:
+    """The same for a value that is refused."""
+    try:
+        yield
+    except ValueError as error:
+        st.toast(f"**Not changed.** {escape_markdown(error)}", icon=":material/error:", duration="long")
+
+
 def settings() -> Settings:
     return visit().layers.current
 
@@ -87,16 +97,17 @@ def reset_settings(names: list[str] = SETTINGS) -> None:
 
 def define(patch: Patch) -> None:
     """Change definitions: for everybody where that is possible, and otherwise in the address."""
-    try:
-        with saving():
-            current = visit()
-            defined = defining.define(current, patch)
-            _carry(defined.what_ifs)
-            if defined.saved:
-                where = "on this computer" if current.workspace.is_local else "for everybody"
-                st.toast(f"**Saved {where}.** Metrics lists every definition.", icon=":material/check:")
-    except ValueError as error:
-        st.toast(f"**Not changed.** {escape_markdown(error)}", icon=":material/error:", duration="long")
+    with checking(), saving():
+        defined = defining.define(visit(), patch)
+        _carry(defined.what_ifs)
+        if defined.saved:
+            st.toast(
+                f"**Saved {where_saved()}:** {escape_markdown(told(described(patch), 2))}.", icon=":material/check:"
+            )
+
+
+def where_saved() -> str:
+    return "on this computer" if gate.deployment().is_local else "for everybody"
 
 
 def confirm_splits(chosen: Results) -> None:

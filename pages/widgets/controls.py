@@ -4,9 +4,11 @@ Most take the `name` of a parameter of the address, which they leave out while t
 names other parameters that a change makes out of date. Other keywords go to Streamlit.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from pages.shell import address
@@ -93,6 +95,15 @@ def pagination(name: str, pages: int) -> int:
     """The page that is chosen, from 1."""
     page = address.number(name, 1, 1, pages)
     return st.pagination(pages, **controlled(name, page, _writer(name, 1), keyword="default", choices=pages))
+
+
+def paged(rows: pd.DataFrame, name: str, size: int) -> Iterator[Any]:
+    """The rows of the page that is chosen, with the choice of page below whatever is drawn for them."""
+    pages = math.ceil(len(rows) / size)
+    start = size * (address.number(name, 1, 1, pages) - 1)
+    yield from rows.iloc[start : start + size].itertuples()
+    if pages > 1:
+        pagination(name, pages)
 
 
 def tabs(name: str, views: Mapping[str, Callable[[], None]]) -> None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core import Results, wording
 from core.domain.metric import Goal
@@ -12,31 +13,36 @@ from core.present.labels import TERMS, VERDICTS, call, time_left
 from core.present.overview import check_title, facts, key_figures
 from core.present.reasons import why
 from core.present.reports.text import assumptions
+from core.workspace.board import Board
 from pages.shell import session
 from pages.shell.markdown import escape_markdown
 from pages.widgets import controls
 from pages.widgets.charts import show_chart
+from pages.widgets.experiment_definitions import experiment_definitions
 from pages.widgets.health import ConfirmSplit, blocking_checks, health_tab
+from pages.widgets.questions import experiment_questions
 from pages.widgets.tables import show_table
 from pages.widgets.verdicts import LOOKS
 
 MOST_SEGMENTS_NAMED = 6
 
 
-def experiment_view(one: Results, confirm_split: ConfirmSplit, *, with_choices: bool = True) -> None:
+def experiment_view(one: Results, confirm_split: ConfirmSplit, board: Board | None = None) -> None:
     """Show an experiment.
 
     Args:
         one: The results of that experiment alone.
         confirm_split: Called with them when the visitor says that an uneven split was planned.
-        with_choices: Offer its other metrics, and the what-ifs of which one decides and which way is better.
+        board: The one that it is on. Without it, as for typed counts, nothing about it can be defined or changed.
     """
     experiment = next(one.experiments.itertuples())
-    _verdict(one, experiment)
+    in_verdict = _verdict(one, experiment)
     with st.container():
+        if board:
+            experiment_questions(board, one, in_verdict)
         blocking_checks(one, confirm_split)
 
-    metric = _choices(one, experiment) if with_choices else experiment.metric
+    metric = _choices(one, experiment) if board else experiment.metric
     left, right = st.columns([5, 3])
     with left, st.card("Where each variant's true value lies", height="stretch"):
         _posteriors(one, metric)
@@ -55,24 +61,28 @@ def experiment_view(one: Results, confirm_split: ConfirmSplit, *, with_choices: 
         views["Over time"] = lambda: _over_time(one, metric)
     if one.has_segments(metric):
         views["Segments"] = lambda: _segments(one, metric)
+    if board:
+        views["Definitions"] = lambda: experiment_definitions(one)
     controls.tabs("tab", views)
 
 
-def _verdict(one: Results, experiment: Any) -> None:
-    colour, icon = LOOKS[experiment.verdict]
+def _verdict(one: Results, experiment: Any) -> DeltaGenerator:
+    """Returns a place below its reason."""
     decision = escape_markdown(call(experiment.verdict, experiment.winner, experiment.control))
     notes = [check_title(code) for code in one.checks.loc[~one.checks["blocks"], "code"]]
     if one.problems["file"].notna().any():
         notes.append("Some data left out")
     with st.container(border=True, gap="xsmall", key="verdict-card"):
-        st.header(f":{colour}[{icon} {decision}]", anchor=False, help=VERDICTS[experiment.verdict].meaning)
+        st.header(LOOKS[experiment.verdict].coloured(decision), anchor=False, help=VERDICTS[experiment.verdict].meaning)
         st.markdown(escape_markdown(why(experiment)))
+        place = st.empty()
         st.caption(escape_markdown(" · ".join([*facts(one), *assumptions(experiment)])))
         if left := time_left(experiment.days_left_low, experiment.days_left_high):
             st.markdown(f":material/event: **{left}** at the current traffic.", help=TERMS["time_left"])
         if notes:
             badges = " ".join(f":orange-badge[:material/info: {note}]" for note in notes)
             st.markdown(f"{badges} :small[See Health, below.]")
+    return place
 
 
 def _choices(one: Results, experiment: Any) -> str:
@@ -89,7 +99,7 @@ def _choices(one: Results, experiment: Any) -> str:
             st.button("Let this metric decide", on_click=_let_decide, args=[name, metric])
         st.toggle(
             "Lower is better",
-            help="For this experiment. The Data screen sets it for a whole file.",
+            help="A what-if for this experiment. To keep it, use Definitions below, or the Metrics screen.",
             **controls.controlled(
                 "goal",
                 bool(metrics.loc[metric, "goal"] == Goal.LOWER),

@@ -1,9 +1,11 @@
 """A screen's title, and the notices that qualify all that is below it."""
 
+from typing import Any
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.present.definitions import described
+from core.present.definitions import described, told
 from core.wording import plural
 from core.workspace import defining
 from core.workspace.board import Board
@@ -17,11 +19,14 @@ MOST_PHRASES = 5
 
 def heading(title: str, board: Board | None = None) -> DeltaGenerator:
     """Returns the place for the screen's own buttons. A `board` of the sample is labelled as such."""
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.title(title, anchor=False, width="content")
-        if board and board.is_sample:
-            st.badge("Simulated sample", color="gray", icon=":material/experiment:", help="Your own data replaces it.")
-        actions = st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center")
+    row: dict[str, Any] = {"horizontal": True, "vertical_alignment": "center"}
+    with st.container(horizontal_alignment="distribute", **row):
+        with st.container(width="content", **row):
+            st.title(title, anchor=False, width="content")
+            if board and board.is_sample:
+                tip = "Your own data replaces it."
+                st.badge("Simulated sample", color="gray", icon=":material/experiment:", help=tip)
+        actions = st.container(width="content", gap="xsmall", **row)  # on a phone they go below, together
     with st.container():  # one slot, so that a notice coming or going redraws nothing below it
         visit = session.visit()
         _what_ifs(visit)
@@ -36,19 +41,14 @@ def _what_ifs(visit: Visit) -> None:
         return
     layers = visit.layers
     if phrases := layers.current.described(layers.team.updated(layers.unsaved)):
-        with _notice(f"**Settings changed:** {_told(phrases)}."):
+        with _notice(f"**Settings changed:** {escape_markdown(told(phrases, MOST_PHRASES))}."):
             st.button("Reset", on_click=session.reset_settings, args=[session.THRESHOLDS], size="small")
     if phrases := described(layers.unsaved):
-        with _notice(f"**What-if, kept only in this link:** {_told(phrases)}."):
+        with _notice(f"**What-if, kept only in this link:** {escape_markdown(told(phrases, MOST_PHRASES))}."):
             if savable := defining.savable(visit, layers.unsaved):
                 label = "Save" if visit.workspace.is_local else "Save for everybody"
                 st.button(label, on_click=session.define, args=[savable], size="small", type="primary")
             st.button("Undo", on_click=session.reset_settings, args=[session.DEFINITIONS], size="small")
-
-
-def _told(phrases: list[str]) -> str:
-    told = escape_markdown("; ".join(phrases[:MOST_PHRASES]))
-    return f"{told}, and {len(phrases) - MOST_PHRASES:,} more" if len(phrases) > MOST_PHRASES else told
 
 
 def _notice(text: str) -> DeltaGenerator:

@@ -71,6 +71,24 @@ def choose(page, label, option):
     return click(page, option, "option")
 
 
+def card(page, name):
+    """The inputs of a metric, or of "The experiment"."""
+    return page.get_by_test_id("stHorizontalBlock").filter(has=page.locator("strong").get_by_text(name, exact=True))
+
+
+def define(page, name, label, value):
+    """Choose or type a `value` on the `card` of that name."""
+    box = field(card(page, name), label)
+    if box.get_attribute("role") == "combobox":
+        box.scroll_into_view_if_needed()
+        settle(page)  # scrolling would close the list
+        box.click()
+        return click(page, value, "option", exact=True)
+    box.fill(value)
+    box.press("Enter")
+    return settle(page)
+
+
 def upload(page, *files):
     """Drop paths or (name, bytes) pairs on the Data screen, or on the Portfolio's Upload button."""
     if not page.locator("input[type=file]").count():

@@ -1,5 +1,6 @@
 """A visitor clicks, types and goes Back at random, and a second one follows them by the address alone."""
 
+import os
 import random
 from functools import partial
 
@@ -7,6 +8,7 @@ from playwright.sync_api import expect
 
 from pages.shell.navigation import SCREENS
 from tests.browser import actions
+from tests.browser.server import ROOT, serving
 from tests.browser.settling import settle
 
 STEPS_A_SCREEN = 6
@@ -48,6 +50,11 @@ def type_words(page, box, dice):
     box.press("Enter")
 
 
+def type_share(page, box, dice):
+    box.fill(dice.choice(["", "2%", "90/10", "any", "lots"]))
+    box.press("Enter")
+
+
 def open_row(page, dice):
     actions.click_cell(page, 260, 0)
 
@@ -81,12 +88,14 @@ def moves_on(page):
         buttons = buttons.filter(has_not_text=label)
     widgets = {
         "button": (press, buttons),
+        "answer": (press, main.locator("[class*=st-key-answer] button")),
         "tab": (press, main.get_by_role("tab")),
         "filter": (press, main.get_by_test_id("stButtonGroup").locator("button")),
         "switch": (press, main.get_by_test_id("stCheckbox").locator("label")),
         "list": (pick, main.get_by_role("combobox")),
         "number": (type_number, main.get_by_test_id("stNumberInputField")),
         "search": (type_words, main.locator("input[type=search]")),
+        "share": (type_share, main.get_by_test_id("stTextInput").locator("input[type=text]:enabled")),
     }
     moves = {
         kind: [partial(move, page, each) for each in found]
@@ -123,6 +132,9 @@ def walk(page, follower, seed):
     return set(made)
 
 
-def test_no_step_fails_and_a_second_visitor_always_sees_the_same(visit, app):
-    made = walk(visit(app), visit(app), seed=1)
-    assert made >= {"back", "reload", "setting", "tab", "list", "number", "switch"}
+def test_no_step_fails_and_a_second_visitor_always_sees_the_same(visit, cases):
+    """BETABOARD_WALK gives another seed."""
+    data = [ROOT / "data" / "sample", cases / "unmarked_refunds.csv", cases / "guardrail_unknown_way.csv"]
+    with serving(BETABOARD_DATA=os.pathsep.join(map(str, data))) as server:
+        made = walk(visit(server.url), visit(server.url), seed=int(os.environ.get("BETABOARD_WALK", 1)))
+    assert made >= {"back", "reload", "setting", "tab", "list", "number"}

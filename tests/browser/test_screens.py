@@ -117,7 +117,7 @@ def test_settings_show_on_every_screen_and_travel_with_the_link(visit, app):
     click(page, "Settings")
     page.get_by_label("Smallest lift worth having (%)", exact=True).fill("5")
     click(page, "Apply")
-    for screen in ("Experiment", "Insights", "Data", "Plan", "Playground", "Portfolio"):
+    for screen in ("Experiment", "Insights", "Metrics", "Data", "Plan", "Playground", "Portfolio"):
         menu(page, screen)
         sees(page, "smallest lift worth having 5%")
         expect(page).to_have_url(re.compile("min_lift=0.05"))
@@ -209,7 +209,7 @@ def test_an_experiment_is_reached_by_keyboard_alone(visit, app):
     chart(page, "Lift by day")
 
 
-@pytest.mark.parametrize("screen", ["", "experiment", "insights", "data", "plan", "playground"])
+@pytest.mark.parametrize("screen", ["", "experiment", "insights", "metrics", "data", "plan", "playground"])
 def test_a_phone_never_scrolls_sideways(visit, app, screen):
     page = visit(f"{app}/{screen}", viewport={"width": 390, "height": 844})
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
@@ -229,14 +229,14 @@ def test_hostile_names_stay_text_on_every_screen(visit, app):
         assert "😄" not in page.inner_text("body")
 
     upload(page, ("![f](x).csv", hostile_counts().to_csv(index=False).encode()))
-    for screen in ("Data", "Portfolio", "Plan", "Insights"):
+    for screen in ("Data", "Portfolio", "Plan", "Metrics", "Insights"):
         menu(page, screen)
         is_all_text()
     for tab in ("Cost of waiting", "Compare", "Priors"):
         click(page, tab, "tab")
         is_all_text()
     menu(page, "Experiment")
-    for name, tab in zip(NAMES, ["Over time", "Segments", "All metrics", "Health"] * 3, strict=False):
+    for name, tab in zip(NAMES, ["Over time", "Segments", "All metrics", "Health", "Definitions"] * 3, strict=False):
         choose(page, "Experiment", name)
         click(page, tab, "tab")
         expect(curves(page)).to_have_count(4)

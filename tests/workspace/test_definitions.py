@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from core import Settings
 from core.present.reports.text import provenance
-from core.workspace import defining
+from core.workspace import catalogue, defining, portfolio
 from core.workspace.errors import TeamError
 from core.workspace.store import Store
 from core.workspace.visit import Visit
@@ -151,6 +151,56 @@ def test_a_wrong_definition_is_not_stored(where):
     with pytest.raises(ValueError, match="margin"):
         store.define(EDITOR, {"metrics": {"conversions": {"margin": 5}}})
     assert Store(where).read().definitions.as_patch() == LOWER
+
+
+def test_one_question_stands_for_every_undecided_experiment_that_it_touches(team):
+    def clicks(metric, experiments):
+        rows = (f"{metric} {n},{metric},A,5000,100\n{metric} {n},{metric},B,5000,150\n" for n in range(experiments))
+        return "".join(rows)
+
+    sizes = {"Ad clicks": 1, "Mail clicks": 4, "Menu clicks": 2, "Logo clicks": 3}
+    text = "experiment,metric,variant,impressions,clicks\n" + "".join(map(clicks, sizes, sizes.values()))
+    editor = Visit(team, EDITOR)
+    editor.upload([("clicks.csv", text.encode())])
+    editor.save(*editor.uploads)
+    editor.decide("Mail clicks 0", None)
+    editor.decide("Mail clicks 1", None)
+    board = editor.board()
+    assert board.question_count == 4
+    assert [len(asked.experiments) for asked in board.questions] == [3, 2, 2]
+    assert portfolio.tally(board)["needs_answer"] == 8
+
+    define(editor, board.questions[0].question.answers[0].changes)
+    board = Visit(team, VIEWER).board()
+    assert {asked.metric for asked in board.questions} == sizes.keys() - {"Logo clicks"}
+    assert portfolio.tally(board)["needs_answer"] == 5
+
+
+def test_the_catalogue_counts_where_each_metrics_meaning_comes_from():
+    rows = [("One", "Orders", ""), ("One", "Refunds", "guardrail"), ("Two", "Orders", ""), ("Two", "refunds", "")]
+    rows.append(("Three", "Sign-ups", ""))
+    lines = (f"{','.join(row)},{variant},1000,100\n" for row in rows for variant in "AB")
+    visit = Visit(Workspace(), VIEWER)
+    visit.upload([("a.csv", ("experiment,metric,role,variant,visitors,conversions\n" + "".join(lines)).encode())])
+    metrics = define(visit, {"metrics": {"Sign-ups": {"goal": "lower"}}}).board().metrics
+    columns = ["experiments", "primary", "guardrail", "lower", "role_guessed", "role_in_file", "goal_guessed"]
+    assert metrics[columns].T.to_dict("list") == {
+        "orders": [2, 2, 0, 0, 2, 0, 2],
+        "refunds": [2, 0, 1, 2, 1, 1, 2],
+        "sign-ups": [1, 1, 0, 1, 0, 0, 0],
+    }
+    assert list(catalogue.search(metrics, "FUND").index) == ["refunds"]
+
+
+def test_typed_margins_and_splits():
+    assert list(map(defining.margin_from, ["2", " 2 % ", "0,5%", ".5", "0"])) == [0.02, 0.02, 0.005, 0.005, 0]
+    assert defining.split_from("90% / 10%", ["old", "new"]) == {"old": 90, "new": 10}
+    assert defining.split_from(" Any", ["old", "new"]) == "any"
+    for text in ("100", "-1", "nan", "lots"):
+        with pytest.raises(ValueError, match="percentage below 100"):
+            defining.margin_from(text)
+    with pytest.raises(ValueError, match="Give 3 shares"):
+        defining.split_from("90/10", "ABC")
 
 
 FIELDS = {"role": ["primary", "guardrail"], "goal": ["higher", "lower"], "margin": [0, 0.02], "repeats": [True, False]}

@@ -13,7 +13,9 @@ from pages.shell.markdown import escape_markdown
 from pages.shell.state import state
 
 # These were chosen for the data that was there before, and could hide what has just come.
-OUTDATED = dict.fromkeys(["verdict", "search", "owner", "page", "experiment", "find", "metric", "compare"])
+OUTDATED = dict.fromkeys(
+    ["verdict", "search", "owner", "page", "experiment", "find", "metric", "find_metric", "compare"]
+)
 
 
 def uploader() -> None:

@@ -45,9 +45,8 @@ def _chosen(board: Board) -> list[str]:
 
 def _summary(one: Results) -> None:
     experiment, texts = one.experiments.iloc[0], tables.portfolio(one.experiments).iloc[0]
-    colour, icon = LOOKS[experiment["verdict"]]
     lift = texts["Lift"]
     if texts["Likely range"] != wording.EMPTY:
         lift += f" ({texts['Likely range']})"
-    st.markdown(f":{colour}-badge[{icon} {texts['Verdict']}] {escape_markdown(lift)}")
+    st.markdown(f"{LOOKS[experiment['verdict']].badge(texts['Verdict'])} {escape_markdown(lift)}")
     show_chart(posterior_curves(one, experiment["metric"], height=130, strips=False))

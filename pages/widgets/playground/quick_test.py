@@ -43,7 +43,7 @@ def quick_test() -> None:
         for problem in results.problems["problem"]:
             st.error(escape_markdown(problem), icon=":material/error:")
     else:
-        experiment_view(results, confirm_split=lambda _: address.change(uneven=True), with_choices=False)
+        experiment_view(results, confirm_split=lambda _: address.change(uneven=True))
 
 
 def _rows_in_address() -> list:
