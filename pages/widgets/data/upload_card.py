@@ -56,7 +56,7 @@ def upload_card(visit: Visit, upload: Upload, *, newest: bool) -> None:
                 if panel.open:
                     with panel:
                         _preview(counts.table)
-            if not upload.reading.asks("mapping"):
+            if not questions or questions[0].answers:  # otherwise the form is the question
                 panel = st.expander("Correct how it was read", key=f"form {upload.key}", on_change="rerun")
                 if panel.open:
                     with panel:
