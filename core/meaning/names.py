@@ -54,7 +54,9 @@ STAGES = {
     ),
     Stage.CHECKOUT: _words(r"check ?outs?"),
     Stage.BASKET: _words(r"carts?|baskets?|atc|wish ?lists?|warenkorb"),
-    Stage.CONVERSION: _words(r"conver\w*|convs?|cvr|konversionen|success\w*|complet\w*|goals?|results?|key events"),
+    Stage.CONVERSION: _words(
+        r"conver\w*|convs?|cvr|konversionen|success\w*|complet\w*|goals?|results?|key events|^yes$"
+    ),
     Stage.RETENTION: _words(r"retention|retained|returning|repeat"),
     Stage.SIGN_UP: _words(
         r"sign(?:ed)? ?ups?|regist\w*|enrol\w*|leads?|trials?|install\w*|download\w*|activat\w*|appl(?:y|ications?)"

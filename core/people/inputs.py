@@ -21,14 +21,16 @@ class Outcome:
     Attributes:
         value: A number, or null where the cell is blank.
         kind: Decides how a person's rows are merged, and what a blank means.
-        per: The exposure or time over which the value was counted, if it is a rate.
+        per: The exposure or time over which the value was counted, if it is a rate. Its kind is then TOTAL.
         time: When it happened, to be compared with `People.assigned_at`.
+        given: A flag such as "bought", without which there is no value. Where it is 0, a blank is a zero.
     """
 
     value: Sql
     kind: Kind = Kind.UNKNOWN
     per: Sql | None = None
     time: Sql | None = None
+    given: Sql | None = None
 
 
 @dataclass(frozen=True)

@@ -14,11 +14,11 @@ import sqlalchemy as sa
 from sqlalchemy import func
 
 from .inputs import People, Sql
-from .rules import Merge, Rules, Scope
+from .rules import Merge, OutcomeRules, Rules, Scope
 from .sql import BLANKS, ONE, ZERO, flag, midnight, select
 
-NO_ID = (*BLANKS, "(none)", "undefined", "unknown", "anonymous", "guest")
-AGGREGATES: dict[Merge, Callable[[Sql], Sql]] = {Merge.ANY: func.max, Merge.SUM: func.sum, Merge.MEAN: func.avg}
+NO_ID = (*BLANKS, "(none)", "undefined", "unknown", "anonymous", "guest", "-1", "00000000-0000-0000-0000-000000000000")
+AGGREGATES: dict[Merge, Callable[[Sql], Sql]] = {Merge.MAX: func.max, Merge.SUM: func.sum, Merge.MEAN: func.avg}
 
 Columns = dict[str, Sql]
 
@@ -33,7 +33,7 @@ class Plan:
     @cached_property
     def labels(self) -> list[str]:
         """The columns under which sums are kept apart."""
-        return [*self.table.names, "day"] if self.rules.dated else list(self.table.names)
+        return [*self.table.names, "day"] if self.rules.dated.experiments else list(self.table.names)
 
     @cached_property
     def identity(self) -> list[str]:
@@ -41,11 +41,13 @@ class Plan:
         return ["experiment", "person"] if "experiment" in self.table.names else ["person"]
 
     @cached_property
-    def measures(self) -> dict[str, Merge]:
-        """The columns of numbers, and how each is merged."""
-        merges = {f"value_{at}": rules.merge for at, rules in enumerate(self.rules.outcomes)}
-        rates = (at for at, outcome in enumerate(self.table.outcomes) if outcome.per is not None)
-        return merges | {f"{part}_{at}": Merge.SUM for at in rates for part in ("value", "per")}
+    def measures(self) -> dict[str, OutcomeRules]:
+        """The columns of numbers, and the rules of the outcome that each belongs to."""
+        return {
+            f"{part}_{at}": rules
+            for at, (outcome, rules) in enumerate(zip(self.table.outcomes, self.rules.outcomes, strict=True))
+            for part in (("value",) if outcome.per is None else ("value", "per"))
+        }
 
     def people(self) -> sa.Subquery:
         """One row for each person and variant, with its labels, attributes and measures, and:
@@ -81,7 +83,8 @@ class Plan:
         columns: Columns = {**names, **table.attributes}
         columns["row_no"] = sa.cast(sa.null(), sa.Integer) if table.position is None else table.position
         optional = {"person": table.person, "assigned_at": table.assigned_at}
-        optional["day"] = table.day if self.rules.dated else None
+        if "day" in self.labels:
+            optional["day"] = sa.case((_within(self.rules.dated, names), table.day))
         for at, (outcome, rules) in enumerate(zip(table.outcomes, self.rules.outcomes, strict=True)):
             value = outcome.value
             if rules.zeroed_blanks:
@@ -126,7 +129,7 @@ class Plan:
 
     def _without_copies(self, rows: sa.Subquery) -> sa.Subquery:
         """A row that repeats another in every column is a copy, and not a second purchase."""
-        if not self.rules.drops_copies or set(self.measures.values()) == {Merge.ANY}:
+        if not self.rules.drops_copies or all(rules.merges == {Merge.MAX} for rules in self.rules.outcomes):
             return rows
         cells = [column for column in rows.c if column is not rows.c.row_no]
         return sa.select(*cells, func.min(rows.c.row_no).label("row_no")).group_by(*cells).subquery()
@@ -152,7 +155,7 @@ class Plan:
         keys: Columns = {name: rows.c[name] for name in self._one_person}
         columns: Columns = {name: func.min(rows.c[name]) for name in (*self.labels, "row_no")}
         columns |= {name: func.max(rows.c[name]) for name in (*self.table.attributes, "early")}
-        columns |= {name: AGGREGATES[merge](rows.c[name]) for name, merge in self.measures.items()}
+        columns |= {name: _merge(rows.c[name], rules, keys) for name, rules in self.measures.items()}
         columns["returned"] = flag(func.count() > ONE)
         return select(columns | keys).group_by(*keys.values()).subquery()
 
@@ -165,6 +168,13 @@ class Plan:
             first, last = (extreme(merged.c.variant).over(partition_by=who) for extreme in (func.min, func.max))
             marks |= {"returned": func.max(merged.c.returned).over(partition_by=who), "crossed": flag(first != last)}
         return select({name: merged.c[name] for name in self._kept} | marks)
+
+
+def _merge(value: Sql, rules: OutcomeRules, names: Columns) -> Sql:
+    if len(rules.merges) == 1:
+        return AGGREGATES[rules.merges.pop()](value)
+    of_amounts, of_flags = (AGGREGATES[merge](value) for merge in (rules.merge, rules.merge_of_flags))
+    return sa.case((_within(rules.has_amounts, names), of_amounts), else_=of_flags)
 
 
 def _is_real(person: Sql) -> Sql:

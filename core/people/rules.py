@@ -13,12 +13,13 @@ from .survey import Survey, Values
 
 # Beside this many blanks for each zero, the zeros are free orders and the blanks are no orders.
 BLANKS_PER_ZERO = 10
+EXPLAINED = 0.9  # if this share of the blanks are people who did not buy, a blank is how the table says so
 
 
 class Merge(Enum):
     """How one person's rows become one value."""
 
-    ANY = auto()
+    MAX = auto()  # of ones and zeros, whether any is a one
     SUM = auto()
     MEAN = auto()
 
@@ -38,16 +39,24 @@ class Scope:
 
 @dataclass(frozen=True)
 class OutcomeRules:
-    merge: Merge
+    merge: Merge  # in the experiments where it has amounts
+    merge_of_flags: Merge  # in the others, where it is all ones and zeros
+    has_amounts: Scope
     blank_is_zero: Scope  # elsewhere a blank is not known, and its person is left out of the metric
     zeroed_blanks: int
+
+    @property
+    def merges(self) -> set[Merge]:
+        """Those that some experiment needs."""
+        of_amounts = {self.merge} if self.has_amounts.experiments else set()
+        return of_amounts if self.has_amounts.everywhere else of_amounts | {self.merge_of_flags}
 
 
 @dataclass(frozen=True)
 class Rules:
     respellings: Mapping[str, Mapping[str, str]]  # by role, only the texts that change
     outside: Mapping[str, Scope]  # by variant
-    dated: bool
+    dated: Scope  # where every row has a day
     drops_copies: bool
     outcomes: tuple[OutcomeRules, ...]
 
@@ -71,6 +80,8 @@ def settle(people: People, survey: Survey, naming: Naming) -> Rules:
     )
     # Two orders of 54.33 are a copy, but two sessions with one order each may well look alike.
     has_amounts = any(values.amounts[inside].any() for values in survey.values)
+    averaged = any(outcome.kind is Kind.AVERAGE for outcome in people.outcomes)  # its equal rows are different people
+    undated = pd.Series(survey.undated.rows)[inside].groupby(experiment[inside]).sum()
     return Rules(
         respellings={
             role: {text: name for text, name in spellings.items() if text != name}
@@ -80,8 +91,8 @@ def settle(people: People, survey: Survey, naming: Naming) -> Rules:
             variant: Scope.of(rows.groupby(experiment[rows.index]).any())
             for variant, rows in outside[suspects].groupby(names["variant"])
         },
-        dated=people.day is not None and not survey.undated.total(inside),
-        drops_copies=people.stamped or has_amounts,
+        dated=Scope.of((undated == 0) & (people.day is not None)),
+        drops_copies=(people.stamped or has_amounts) and not averaged,
         outcomes=outcomes,
     )
 
@@ -94,21 +105,26 @@ def _by_experiment(values: Values, rows: np.ndarray, experiment: pd.Series, insi
 def _outcome_rules(kind: Kind, cells: pd.DataFrame) -> OutcomeRules:
     with_blanks = cells[cells["blanks"] > 0]
     is_zero = _blank_is_zero(kind, with_blanks)
-    merge = _merge(kind, has_amounts=bool(cells["amounts"].any()))
-    return OutcomeRules(merge, Scope.of(is_zero), int(with_blanks["blanks"][is_zero].sum()))
+    merges = _merge(kind, has_amounts=True), _merge(kind, has_amounts=False)
+    zeroed = int(with_blanks["blanks"][is_zero].sum())
+    return OutcomeRules(*merges, Scope.of(cells["amounts"] > 0), Scope.of(is_zero), zeroed)
 
 
 def _merge(kind: Kind, *, has_amounts: bool) -> Merge:
-    if kind is Kind.READING and has_amounts:
+    if kind is Kind.AVERAGE or (kind is Kind.READING and has_amounts):
         return Merge.MEAN
-    return Merge.SUM if kind is Kind.TOTAL or has_amounts else Merge.ANY
+    if kind is Kind.HIGHEST:
+        return Merge.MAX
+    return Merge.SUM if kind is Kind.TOTAL or has_amounts else Merge.MAX
 
 
 def _blank_is_zero(kind: Kind, cells: pd.DataFrame) -> pd.Series:
     """By experiment. A left join writes no zeros, so where zeros are written a blank means something else."""
     measured = (cells["filled"] > 0) & (kind is not Kind.READING)
     only_yes = (cells["amounts"] == 0) & (cells["zeros"] == 0)
-    if kind is not Kind.TOTAL:
-        return measured & only_yes
+    explained = cells["explained"] >= EXPLAINED * cells["blanks"]
+    if kind not in (Kind.TOTAL, Kind.HIGHEST):
+        return measured & (only_yes | explained)
+    no_zeros = cells["zeros"] == 0
     hardly_any_zeros = (cells["amounts"] > cells["zeros"]) & (cells["blanks"] > BLANKS_PER_ZERO * cells["zeros"])
-    return measured & (only_yes | hardly_any_zeros)
+    return measured & (no_zeros | explained | hardly_any_zeros)

@@ -32,6 +32,7 @@ class Values:
     """For each row of a survey, how many of an outcome's cells are of each sort."""
 
     blanks: np.ndarray
+    explained: np.ndarray  # blanks where `Outcome.given` is 0
     zeros: np.ndarray
     amounts: np.ndarray  # neither 0 nor 1
 
@@ -61,6 +62,9 @@ def survey(database: Database, people: People, most: int, watched: Sequence[Sql]
     counted = dict(located)
     for at, outcome in enumerate(people.outcomes):
         counted[f"blanks_{at}"] = outcome.value.is_(None)
+        counted[f"explained_{at}"] = (
+            sa.false() if outcome.given is None else sa.and_(outcome.value.is_(None), outcome.given == ZERO)
+        )
         counted[f"zeros_{at}"] = outcome.value == ZERO
         counted[f"amounts_{at}"] = sa.and_(outcome.value != ZERO, outcome.value != ONE)
 
@@ -81,7 +85,7 @@ def survey(database: Database, people: People, most: int, watched: Sequence[Sql]
         return Tally(numbers(name), numbers(f"first_{name}"))
 
     def values(at: int) -> Values:
-        return Values(numbers(f"blanks_{at}"), numbers(f"zeros_{at}"), numbers(f"amounts_{at}"))
+        return Values(*(numbers(f"{name}_{at}") for name in ("blanks", "explained", "zeros", "amounts")))
 
     return Survey(
         names=found[list(names)],

@@ -5,6 +5,7 @@ import pandas as pd
 from ..meaning.controls import choose_controls
 from ..wording import listed, plural, quoted
 from .cells import Roles
+from .columns.people.headings import is_place
 from .layouts.pieces import Piece
 from .layouts.stacking import SOURCE
 from .layouts.vendors import GENERAL
@@ -24,7 +25,7 @@ def describe_columns(piece: Piece) -> list[str]:
     notes = []
     if piece.layout is not GENERAL:
         notes.append(f"{piece.layout.name}.")
-    if ColumnRole.OUTCOME in piece.roles:
+    if ColumnRole.OUTCOME in piece.roles and not any(map(is_place, columns_of(piece.roles, ColumnRole.USER))):
         notes.append(f"One row a person, in {plural(len(piece.table), 'row')}.")
     if namings := _namings(piece.roles):
         notes.append(f"{'; '.join(namings)}.")
@@ -42,7 +43,7 @@ def _namings(roles: Roles) -> list[str]:
     return [
         f"{quoted(heading)} names the {NOUNS[role]}"
         for role, heading in headings.items()
-        if normal(heading) != role and heading != SOURCE
+        if normal(heading) != role and heading != SOURCE and not (role == ColumnRole.USER and is_place(heading))
     ]
 
 

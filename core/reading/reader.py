@@ -20,6 +20,8 @@ from ..wording import listed, quoted
 from .applying import correct
 from .cells import Roles
 from .columns.guessing import lacks, suggest_roles
+from .columns.people.variants import ask_for_variant
+from .columns.profiles import Profile
 from .combining import combine
 from .corrections import Corrections
 from .describing import describe_columns, describe_controls
@@ -166,7 +168,8 @@ def _completed(piece: Piece, absent: list[str]) -> Piece:
         problem = f"There is no column {listed(absent)}. The columns are {listed(piece.table.columns, 12)}."
         return replace(piece, doubt=Ambiguity(problem, Unclear.MAPPING))
     if not piece.doubt and ColumnRole.VARIANT not in piece.roles:
-        return replace(piece, doubt=lacks(piece.table, ["the variant"]))
+        choice = ask_for_variant(Profile(piece.table, piece.roles)) if ColumnRole.OUTCOME in piece.roles else None
+        return replace(piece, doubt=choice or lacks(piece.table, ["the variant"]))
     return piece
 
 

@@ -14,7 +14,7 @@ from ..people.inputs import Database, Outcome, People, Sql
 from ..people.sql import BLANKS, flag
 from ..reading.cells import Roles
 from ..reading.columns.people.headings import ORDER, is_assignment_time, is_id_of, is_stamp, timed_action
-from ..reading.columns.people.outcomes import RATE_SIZES, Measure, measures
+from ..reading.columns.people.measures import RATE_SIZES, STATED_KINDS, Measure, measures
 from ..reading.layouts.draft import Place
 from ..reading.layouts.people.counting import count_people
 from ..reading.layouts.people.origin import ATTRIBUTES, NAMES, Origin
@@ -26,7 +26,7 @@ from .errors import TeamError
 
 GUESSED = ("experiment", "variant", "user", "metric", *ATTRIBUTES)
 SINGLE_ROLES = (*NAMES, "user", "date", *RATE_SIZES, *ATTRIBUTES)
-LIST_ROLES = ("outcome", "events", "ignore")
+LIST_ROLES = ("outcome", "events", *STATED_KINDS, "ignore")
 
 
 def holds_people(mapping: Mapping[str, Sequence[str]]) -> bool:
@@ -50,7 +50,8 @@ def aggregate(
     """
     table = _Table(connection, statement)
     roles = _roles(table, mapping)
-    wanted = measures(roles, [column for column in table.header if timed_action(column) and table.holds_dates(column)])
+    times = [column for column in table.header if timed_action(column) and table.holds_dates(column)]
+    wanted = measures(roles, table.header, times)
     origin = Origin(name, table.header, roles, wanted, lambda _, column: Place(name, None, column, ""))
     try:
         counts = finish(count_people(table, _people(table, roles, wanted), origin))
@@ -150,7 +151,8 @@ def _people(table: _Table, roles: Roles, wanted: list[Measure]) -> People:
     def outcome(measure: Measure) -> Outcome:
         per = table.number(column[measure.size_role]) if measure.size_role else None
         time = table.time(measure.time) if measure.time else None
-        return Outcome(table.number(measure.column), measure.kind, per, time)
+        given = table.number(measure.given) if measure.given else None
+        return Outcome(table.number(measure.column), measure.kind, per, time, given)
 
     return People(
         names={role: table.text(column[role]) for role in NAMES if role in roles},

@@ -91,14 +91,14 @@ def test_a_blank_costs_its_person_and_a_bad_cell_its_experiment():
     counts = typed("""
         user,test,arm,converted,revenue
         1,t,A,yes,5
-        2,t,A,no,
+        2,t,A,yes,
         3,t,B,no,0
         4,u,A,yes,5
         5,u,B,no,0
         6,u,B,maybe,0
     """)
     assert figures(counts, "experiment", "metric", "variant") == {
-        ("t", "converted", "A"): (2, 1),
+        ("t", "converted", "A"): (2, 2),
         ("t", "converted", "B"): (1, 0),
         ("t", "revenue", "A"): (1, 5),
         ("t", "revenue", "B"): (1, 0),

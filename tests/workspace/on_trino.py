@@ -14,7 +14,7 @@ import sqlalchemy as sa
 
 from core.workspace.errors import TeamError
 from tests.browser.server import free_port, wait_for_port
-from tests.workspace.people import MAPPING, assert_same_as_file, awkward_people, from_database
+from tests.workspace.people import MAPPING, assert_same_as_file, awkward_people, from_database, joined_people
 
 
 @pytest.fixture(scope="module")
@@ -74,6 +74,18 @@ def test_trino_counts_people_as_the_file_reader_does(url):
     people.to_sql("people", sa.create_engine(url), index=False, method="multi", chunksize=400)
     mapping = MAPPING | {"date": "seen", "segment": "device"}
     assert_same_as_file(from_database(url, table="people", mapping=mapping), people, mapping=mapping)
+
+
+def test_trino_counts_blanks_rates_and_early_outcomes_as_the_file_reader_does(url):
+    people = joined_people(600, seed=1)
+    people.to_sql("joined", sa.create_engine(url), index=False, method="multi", chunksize=200)
+    mapping = {
+        "user": "user_id",
+        "events": "orders",
+        "exposure": "hours",
+        "outcome": ["converted", "revenue", "rating"],
+    }
+    assert_same_as_file(from_database(url, table="joined", mapping=mapping), people, mapping=mapping)
 
 
 def test_fifty_million_rows_cost_the_app_no_memory(url):

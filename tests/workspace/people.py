@@ -34,6 +34,27 @@ def awkward_people(size, seed):
     return pd.concat([people, people.sample(size // 20, random_state=seed)], ignore_index=True)
 
 
+def joined_people(size, seed):
+    """Assignments left-joined to what people did, some of it before their assignment."""
+    random = np.random.default_rng(seed)
+    person, bought = random.integers(0, size, size), random.random(size) < 0.4
+    assigned = pd.Timestamp("2026-03-05") + pd.to_timedelta(person % 72, "h")
+    return pd.DataFrame(
+        {
+            "user_id": person,
+            "store_id": person % 20,
+            "variant": np.where(person % 2, "new", "control"),
+            "assigned_at": assigned,
+            "converted_at": (assigned + pd.to_timedelta(random.integers(-2000, 6000, size), "min")).where(bought),
+            "converted": bought.astype(int),
+            "revenue": np.where(bought, random.lognormal(3, 1, size).round(2), np.nan),
+            "orders": np.where(bought, 1, 0),
+            "rating": np.where(random.random(size) < 0.5, random.integers(1, 6, size), np.nan),
+            "hours": random.integers(1, 40, size),
+        }
+    )
+
+
 def from_database(url, **settings):
     [source] = configure({"sources": {"People": {"database": url} | settings}}).sources
     return fetch(source)

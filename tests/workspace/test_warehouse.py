@@ -7,7 +7,7 @@ from core.workspace import warehouse
 from core.workspace.database import address
 from core.workspace.errors import TeamError
 from tests.reading.helpers import figures
-from tests.workspace.people import MAPPING, assert_same_as_file, awkward_people, from_database
+from tests.workspace.people import MAPPING, assert_same_as_file, awkward_people, from_database, joined_people
 from tests.workspace.postgres import PASSWORD
 
 
@@ -47,7 +47,7 @@ def test_columns_are_recognised_and_corrections_apply(url, load):
 
 
 @pytest.mark.parametrize("blank", ["revenue", "bought", "seen"])
-def test_a_blank_is_never_a_zero(url, load, blank):
+def test_a_stray_blank_is_read_as_in_a_file(url, load, blank):
     people = awkward_people(1000, seed=6).drop(columns="device").astype({"bought": "boolean"})
     people.loc[people["user_id"].drop_duplicates(keep=False).index[10], blank] = None
     load(people)
@@ -63,6 +63,30 @@ def test_rows_without_a_real_id_are_different_people(url, load, mark):
     counts = from_database(url, table="people", mapping={"outcome": "converted"})
     assert figures(counts) == {"A": (100, 50), "B": (100, 50)}
     assert_same_as_file(counts, people)
+
+
+@pytest.mark.parametrize(
+    "mapping",
+    [
+        {"user": "user_id", "outcome": ["converted", "revenue", "orders", "rating"]},
+        {"user": "user_id", "events": "orders", "exposure": "hours", "outcome": "converted"},
+        {"user": "store_id", "outcome": ["converted", "revenue"]},
+        {"user": "user_id", "outcome": "converted_at", "total": "hours"},
+    ],
+)
+def test_blanks_rates_shops_and_early_outcomes_are_counted_as_in_a_file(url, load, mapping):
+    load(people := joined_people(800, seed=3))
+    assert_same_as_file(from_database(url, table="people", mapping=mapping), people, mapping=mapping)
+
+
+def test_each_experiment_has_its_own_rules_in_the_database_too(url, load):
+    people = awkward_people(1000, seed=8).drop(columns="device")
+    odd = people["test"] == "Prix été"
+    load(people := people.assign(basket=people["basket"] * (1 + odd), seen=people["seen"].mask(odd & people["bought"])))
+    mapping = MAPPING | {"date": "seen", "outcome": "basket"}
+    counts = from_database(url, table="people", mapping=mapping)
+    assert set(counts.table["model"]) == {"conversion", "mean"}
+    assert_same_as_file(counts, people, mapping=mapping)
 
 
 def test_a_real_experiment_gives_the_same_counts(url, load, real):

@@ -53,7 +53,7 @@ def guess(
             or _only_doers(profile)
         )
     find_attributes(profile, people=people)
-    return profile.roles, _twins(profile) or _missing(profile, people=people) or doubt
+    return profile.roles, _twins(profile) or (doubt if people else None) or _missing(profile, people=people) or doubt
 
 
 def suggest_roles(table: Table, roles: Roles) -> Roles:

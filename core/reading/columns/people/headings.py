@@ -11,15 +11,20 @@ from ...vocabulary import has, meaning, normal, reads
 ID = "id|uuid|guid|key|hash|no|number|code"
 PERSON = (
     "user|usr|visitor|customer|cust|client|clnt|person|member|account|participant|subject|respondent|player"
-    "|subscriber|patient|student|shopper|buyer|recipient|household|cookie|anonymous|distinct"
+    "|subscriber|patient|student|shopper|buyer|recipient|household|cookie|anonymous|distinct|driver|rider"
+    "|employee|learner|donor|voter|guest|lead|contact|borrower|policy|reader|viewer|listener|kunden?|usuario|cliente"
 )
 SESSION = "session|visit|impression|auction|request|page ?view|hit"
 ORDER = "order|transaction|txn|invoice|purchase|booking|receipt|payment|sale"
-PLACE = "store|shop|location|branch|outlet|restaurant|site|school|clinic|city|market|geo|company|merchant|seller"
+PLACE = (
+    "store|shop|location|branch|outlet|restaurant|site|school|classroom|clinic|hospital|village|city|county|region"
+    "|market|dma|geo|cluster|company|org|organi[sz]ation|workspace|merchant|seller"
+)
 SPAN = r"(?:\d+ ?)?(?:d|w|m|days?|weeks?|months?|mo|quarter|years?|yr|period)"
 
 MONEY = (
     "revenue|rev|sales|salesin\\w+|gmv|profit|margin|spen[dt]|spending|amount|turnover|umsatz|ltv|arpu|earnings"
+    "|donations?|deposits?|fares?|tips?|purch|ingresos|receita|(?:price|amount) paid|payment (?:value|sum)"
     "|(?:order|purchase|basket|cart|transaction|booking|lifetime|conversion) (?:value|total)|total (?:paid|price)"
 )
 COUNTS = (
@@ -28,31 +33,51 @@ COUNTS = (
     "|downloads|errors|crashes|incidents|claims|tickets|complaints|rides|trips|minutes|seconds|hours"
 )
 READINGS = (
-    "rating|stars|score|grade|nps|csat|satisfaction|latency|(?:load|response|wait|waiting|delivery) time|delay"
+    r"rating|stars|\w*score|grade|nps|csat|satisfaction|latency|(?:load|response|wait|waiting|delivery) time|delay"
     r"|(?:time|days|hours|minutes|seconds) (?:to|until) \w+|rate|ctr|ratio|pct|percent|avg|average|mean|median|aov"
+    "|max|highest"
 )
 BEHAVIOUR = (
     r"(?:time|duration|length) (?:on|in|of) \w+|duration|dwell|watch\w*|engag\w+|active|activity|steps?|depth|scroll\w*"
     r"|visit(?:ed)?|viewed|\w*rounds|appl(?:y|ication)|applied(?! \w+)|finished|confirm(?:ed)?|buy|sale|join(?:ed)?"
-    "|metric|kpi|result|target|y|value"
+    r"|metric|kpi|result|target|y|value|^time$|^(?:d|day|week) ?\d+$"
+)
+DEEDS = (
+    "enroll?|register|subscribe|install|open|submit|pay|buy|gave|donated?|voted|redeem(?:ed)?|won"
+    "|gekauft|kauf|compra|compro|convertido|achat|converti"
 )
 BEFORE = (
     "pre(?! ?order)|prior|previous|prev|past|before|baseline|history|historic(?:al)?|ago|existing|initial|ltm"
+    "|covariates?|cuped"
     f"|lag(?:ged)?|last {SPAN}|at (?:signup|start|assignment|entry)"
 )
 TRAITS = (
-    r"age|sex|gender|gendr|male|female|(?:wo)?mens|married|children|education|mobile|desktop|new|newbie|returning"
-    "|tenure|recency|seniority|zip|postcode|lat|latitude|long?|lng|longitude|area|(?:market|store|household) size"
-    r"|version|eligible|(?:f|x|feature|cov|covariate) ?\d+"
+    r"age|alter|edad|idade|\w*birth|sex|gender|gendr|geschlecht|male|female|(?:wo)?mens|race|black|white|asian|hisp\w*"
+    "|married|children|dependents|educ|education|senior|smoker|homeowner|urban|rural|weekend|holiday"
+    "|mobile|desktop|ios|android|new(?! (?:page|design|layout|flow|checkout|feature))|newbie|returning|tenure|recency"
+    "|seniority|zip|postcode|lat|latitude|long?|lng|longitude|area|(?:market|store|household|hh) ?size"
+    r"|version|eligible|(?:f|x|v|feature|cov) ?\d+"
 )
+# A standing, which a test may change but more often finds.
+STANDING = (
+    r"(?:is|has) (?:an? )?(?:subscriber|referral|registered|verified)"
+    r"|.*\b(?:loyalty|logged ?in\w*|accts|accounts|cards)\b.*|used (?:discount|bogo)"
+)
+MONTHS_BACK = r"\d+ ?(?:m|mo|mnth|months?|yr|years?)"
 # These stay traits beside any other word, as in "credit score" or "income amount".
-FIRM_TRAITS = "income|salary|bal|balance|credit|propensity|predicted|probability|weight|p ?value|days since"
+FIRM_TRAITS = (
+    "income|salary|bal|balance|credit|propensity|predicted|probability|weight|p ?value"
+    "|(?:days|weeks|months|years) since|(?:months|years) from"
+)
 # How much of the treatment someone got.
 DOSE = "exposed|exposure|treated|treat|treatment|assigned|delivered|received|shown|ads|price|discount"
 CLOCK = "(?:.* )?(?:hour|day|weekday|dow|week|month|year)(?: of \\w+| no| number)?"
-BOOKKEEPING = rf"(?:.* )?(?:id|uuid|guid|index|unnamed(?: \d+)?|row|rank)|.+ (?:{ID})|column \d+"
+BOOKKEEPING = rf"(?:.* )?(?:id|uuid|guid|index|unnamed(?: \d+)?|row|rank)|.+ (?:{ID})|column \d+|.*(?:time ?stamp|\bts)"
 TIME = "at|on|date|time|timestamp|datetime|ts|dt"
-ASSIGNMENT = r"assign\w*|expos\w+|enrol\w*|entered|entry|bucket\w*|randomi[sz]\w+|allocat\w+|first seen|test start"
+ASSIGNMENT = (
+    r"assign\w*|expos\w+|enrol\w*|entered|entry|bucket\w*|randomi[sz]\w+|allocat\w+|first seen"
+    r"|(?:test|experiment|exp) (?:start|join)\w*"
+)
 
 
 class Sense(Enum):
@@ -61,6 +86,7 @@ class Sense(Enum):
     ACTION = auto()  # converted, clicks
     MEASURE = auto()  # revenue, rating, time on page
     UNKNOWN = auto()
+    STANDING = auto()  # is_premium, calls_6_months
     TRAIT = auto()  # true before the test, or part of the treatment
     BOOKKEEPING = auto()
 
@@ -77,12 +103,20 @@ def sense(name: str) -> Sense:
         return Sense.TRAIT
     if says(name, MONEY):
         return Sense.MEASURE
-    if _action_in(name):
+    if reads(name, STANDING):
+        return Sense.STANDING
+    if _action_in(name) or says(name, DEEDS):
         return Sense.ACTION
+    if says(name, r"returning \d+ ?d\w*"):
+        return Sense.MEASURE
     if says(name, f"{TRAITS}|{DOSE}") or meaning(name).role == ColumnRole.SEGMENT:
         return Sense.TRAIT
+    if says(name, MONTHS_BACK):
+        return Sense.STANDING
     if says(name, f"{COUNTS}|{READINGS}|{BEHAVIOUR}") or meaning(name).role == ColumnRole.TOTAL_TIME:
         return Sense.MEASURE
+    if reads(name, r"(?:is|has) (?!.*ed\b).+"):  # "is premium", but not "has played"
+        return Sense.STANDING
     return Sense.BOOKKEEPING if reads(name, CLOCK) else Sense.UNKNOWN
 
 
@@ -96,13 +130,25 @@ def _action_in(name: str) -> bool:
 def kind_of(name: str) -> Kind:
     if reads(name, "(?:is|has|had|did|any) .*|.* flag"):
         return Kind.UNKNOWN
+    if says(name, "ltv|lifetime|cumulative|to date|running total"):
+        return Kind.HIGHEST
     if says(name, READINGS):
         return Kind.READING
     return Kind.TOTAL if says(name, f"{MONEY}|{COUNTS}|count|num|number of|total|sum") else Kind.UNKNOWN
 
 
 def is_id_of(name: str, things: str) -> bool:
-    return reads(name, rf"(?:.* )?(?:{things})(?: pseudo)? ?(?:{ID})(?: hash)?")
+    return reads(name, rf"(?:.* )?(?:{things})(?: pseudo)? ?(?:{ID})(?: hash)?|id (?:{things})")
+
+
+def is_place(name: str) -> bool:
+    """Whether a heading names something that holds many people, such as a shop."""
+    return reads(name, f"(?:{PLACE})(?: ?(?:{ID}|name))?")
+
+
+def is_about_the_person(name: str) -> bool:
+    """Whether a heading names something that no test assigns, such as a device or an age."""
+    return meaning(name).role == ColumnRole.SEGMENT or says(name, f"{TRAITS}|{FIRM_TRAITS}|{BEFORE}")
 
 
 def is_stamp(name: str) -> bool:
@@ -116,7 +162,7 @@ def is_assignment_time(name: str) -> bool:
 
 def timed_action(name: str) -> str:
     """What a heading such as `purchased_at` gives the time of, or "" if it is no such heading."""
-    found = re.fullmatch(rf"(.+?)(?: (?:{TIME}))+(?: utc)?|(?:date|time) of (.+)", normal(name))
+    found = re.fullmatch(rf"(.+?)(?: (?:{TIME}|day))+(?: utc)?|(?:date|time)(?: of)? (.+)", normal(name))
     action = (found[1] or found[2]) if found else ""
     is_action = sense(action) is Sense.ACTION or says(action, "application|applied")
     return action if is_action and not says(action, "last|latest") else ""

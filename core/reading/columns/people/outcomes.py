@@ -1,113 +1,101 @@
-"""Which columns of a table of people are outcomes, and how each is counted."""
+"""Which columns of a table of people are outcomes."""
 
-from collections.abc import Collection
-from typing import NamedTuple
-
-import numpy as np
+import re
 
 from ....people.kinds import Kind
-from ...cells import Column, Roles
-from ...roles import OUTCOME_ROLES, ColumnRole, models_of
-from ...values.dates import dated
-from ...values.numbers import BLANK, numeric
-from ...vocabulary import Hint, meaning, reads
+from ...roles import OUTCOME_ROLES, ColumnRole
+from ...values.numbers import BLANK, numeric, truth
+from ...vocabulary import Hint, meaning, normal, reads
 from ..profiles import Profile
-from .headings import (
-    MONEY,
-    ORDER,
-    Sense,
-    is_assignment_time,
-    is_id_of,
-    kind_of,
-    same_action,
-    says,
-    sense,
-    timed_action,
-)
+from .balance import follows_the_variant, is_unbalanced
+from .headings import DOSE, MONEY, ORDER, Sense, is_id_of, is_place, kind_of, same_action, says, sense, timed_action
+from .marks import is_duration, is_marker, names_actions
+from .measures import RATE_SIZES
 from .rows import counts_people
 
-RATE_SIZES = tuple(model.size_column for model in models_of(ColumnRole.EVENTS))  # what events can be counted over
+MOST_UNKNOWN = 5  # more columns of unknown name than this are a model's features
 EXPOSURE = r"(?:hours|days|weeks|months|years|time) (?:observed|exposed|at risk)|policy years|follow ?up(?: \w+)?"
 WAIT = r"(?:total )?wait(?:ing|ed)?(?: \w+)?|total time"
 FINISHED = "events?|(?:event )?observed|finished|resolved|answered|served"
 
 
-class Measure(NamedTuple):
-    """The columns that make one metric."""
-
-    column: str
-    kind: Kind
-    size_role: str | None  # for a rate, the role of the column that it is counted over
-    time: str | None  # the column that says when it happened, if the time of assignment is known too
-
-
-def measures(roles: Roles, times: Collection[str]) -> list[Measure]:
-    """How each outcome is counted, from the headings alone, so that files and warehouses agree.
-
-    Args:
-        roles: The table's roles.
-        times: Its columns that hold dates.
-    """
-    size_role = next((role for role in RATE_SIZES if role in roles), None)
-    assigned = any(map(is_assignment_time, roles.get(ColumnRole.DATE, [])))
-    usable = [name for name in times if assigned and name not in roles.get(ColumnRole.IGNORE, [])]
-    rates = [Measure(name, Kind.TOTAL, size_role, None) for name in roles.get(ColumnRole.EVENTS, [])]
-    return rates + [
-        Measure(name, kind_of(name), None, _time_of(name, usable)) for name in roles.get(ColumnRole.OUTCOME, [])
-    ]
-
-
-def _time_of(outcome: str, times: list[str]) -> str | None:
-    """`converted_at` dates `converted`, and also the money that came with it."""
-    if outcome in times:
-        return outcome
-    actions = {name: action for name in times if (action := timed_action(name)) and not says(action, "first")}
-    own = [name for name, action in actions.items() if same_action(action, outcome)]
-    buying = [
-        name for name, action in actions.items() if says(action, r"(?:conver|purchas|order|transact)\w*|bought|paid")
-    ]
-    return next(iter(own or (buying if says(outcome, MONEY) and len(buying) == 1 else [])), None)
-
-
-def is_marker(name: str, sample: Column) -> bool:
-    """Whether an outcome's cells only mark that it happened, with a time or an order's id."""
-    filled = sample[~sample.matches(BLANK)]
-    if is_id_of(name, ORDER) or not len(filled):
-        return is_id_of(name, ORDER)
-    if numeric(filled).mean() > 0.5:
-        return reads(name, ".* (?:at|date|timestamp|ts)") and dated(filled).mean() > 0.5
-    clock = filled.matches(r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?") & bool(timed_action(name))
-    return (dated(filled) | clock).mean() > 0.5
-
-
 def find_outcomes(profile: Profile) -> None:
     """Give the roles `outcome`, which may stay empty, and `events`. Outcomes that the user names are the only ones."""
+    _count_over_visitors(profile)
     if outcomes := profile.given(*OUTCOME_ROLES):
         _find_size(profile, profile.given(ColumnRole.EVENTS))
         events = (profile.given(ColumnRole.EVENTS) or outcomes) if profile.has(*RATE_SIZES) else []
-        for role in OUTCOME_ROLES:
+        others = profile.roles.pop(ColumnRole.OUTCOME, [])
+        for role in OUTCOME_ROLES if events == outcomes else ():
             profile.roles.pop(role, None)
+        if not events and profile.has(ColumnRole.EVENTS):  # with no exposure, they are counted per person
+            profile.roles[ColumnRole.TOTAL] = profile.given(ColumnRole.EVENTS, ColumnRole.TOTAL)
+            del profile.roles[ColumnRole.EVENTS]
     else:
         outcomes = _likely_outcomes(profile)
         _find_size(profile, outcomes)
-        outcomes = [name for name in outcomes if name in profile.free()]
+        outcomes = others = [name for name in outcomes if name in profile.free()]
         events = _likely_events(profile, outcomes)
     profile.give(ColumnRole.EVENTS, events)
     if outcomes:
-        profile.roles[ColumnRole.OUTCOME] = [name for name in outcomes if name not in events]
+        profile.roles[ColumnRole.OUTCOME] = [name for name in others if name not in events]
+
+
+def _count_over_visitors(profile: Profile) -> None:
+    """A person's sessions, or a shop's visitors, are an exposure: the unit that was assigned stays the evidence."""
+    if any(map(is_place, profile.given(ColumnRole.USER))) and not profile.has(*RATE_SIZES):
+        counts = [*profile.given(ColumnRole.CONVERSIONS), *profile.best(ColumnRole.CONVERSIONS)]
+        has_count = any(map(profile.is_number, counts))
+        sizes = (name for name in profile.best(ColumnRole.VISITORS) if profile.is_number(name))
+        profile.give(ColumnRole.VISITORS, (name for name in sizes if has_count and not profile.is_binary(name)), 1)
+    visitors = profile.roles.pop(ColumnRole.VISITORS, [])
+    if visitors and not profile.has(*RATE_SIZES) and not (truth(profile.sample[visitors[0]]) == 1).all():
+        profile.roles[ColumnRole.EXPOSURE] = visitors
 
 
 def _likely_outcomes(profile: Profile) -> list[str]:
-    """Columns of unknown name are outcomes beside one that surely is, or where there is nothing else."""
-    free = [name for name in profile.free() if _may_be_outcome(name)]
-    numbers = [name for name in free if _is_measured(profile, name) and not _is_the_treatment(profile, name)]
+    """Those whose headings say so, and then those of unknown name that are not likelier to be traits."""
+    free = [name for name in profile.free() if _may_be_outcome(name) and not _is_the_earlier(name, profile.free())]
+    numbers = [name for name in free if _is_measured(profile, name) and not follows_the_variant(profile, name)]
     known = [name for name in numbers if sense(name) in (Sense.ACTION, Sense.MEASURE)]
     known += _markers(profile, known)
-    unknown = [name for name in numbers if sense(name) is Sense.UNKNOWN]
-    if not known and (len(unknown) > 1 or any(sense(name) is Sense.TRAIT for name in numbers)):
-        return []
+    if not any(sense(name) is Sense.ACTION for name in known):
+        known += _worded(profile, known)
+    unknown = _unknown_outcomes(profile, numbers, alone=not known)
     found = [name for name in profile.free() if name in known or name in unknown]
     return sorted(found, key=lambda name: (name in unknown, sense(name) is not Sense.ACTION))
+
+
+def _unknown_outcomes(profile: Profile, numbers: list[str], *, alone: bool) -> list[str]:
+    """Among traits, a column of unknown name is one more, unless it is a deed or the variants differ in it."""
+    unknown = [name for name in numbers if sense(name) is Sense.UNKNOWN]
+    standings = [name for name in numbers if sense(name) is Sense.STANDING]
+    has_traits = bool(standings) or any(sense(name) is Sense.TRAIT and not says(name, DOSE) for name in numbers)
+    has_traits |= any(says(name, "age|sex|gender") for name in profile.table.columns)
+    deeds = [name for name in unknown if says(name, r"\w{3,}ed|^no$") and profile.is_binary(name)]
+    if not has_traits and len(unknown) <= (1 if alone else MOST_UNKNOWN):
+        return unknown
+    if alone:
+        return deeds if len(deeds) == 1 else []
+    return [name for name in (*unknown, *standings) if name in deeds or is_unbalanced(profile, name)]
+
+
+def _is_the_earlier(name: str, header: list[str]) -> bool:
+    """`revenue0` beside `revenue1` is from before the test. `retention_0` and `revenue_d0` are not."""
+    found = re.fullmatch(r"(.+?)(?: t ?| )0", normal(name))
+    later = {normal(other) for other in header if not normal(other).startswith("retention")}
+    return bool(found) and normal(name)[:-1] + "1" in later and not says(name, "day|week|month")
+
+
+def _worded(profile: Profile, known: list[str]) -> list[str]:
+    """A column of words for what happened. In a log it may have been taken for the metric's name."""
+    logged = [name for name in profile.given(ColumnRole.METRIC) if name not in profile.stated]
+    if any(reads(name, "(?:event |metric )?value") for name in known):
+        logged = []
+    worded = [name for name in (*logged, *profile.best()) if names_actions(name, profile.sample[name])][:1]
+    if worded and worded == logged:
+        del profile.roles[ColumnRole.METRIC]
+    return worded
 
 
 def _may_be_outcome(name: str) -> bool:
@@ -128,21 +116,14 @@ def _may_be_outcome(name: str) -> bool:
 
 
 def _is_measured(profile: Profile, name: str) -> bool:
-    measured = profile.is_binary(name) or profile.is_number(name)
+    if is_duration(name, profile.sample[name]):
+        return True
+    # A slip under a telling name is reported later. Under any other, words make the column a label.
+    is_telling = sense(name) is Sense.ACTION or says(name, MONEY)
+    measured = profile.is_binary(name) or profile.share(name, numeric) >= (0.5 if is_telling else 0.9)
     if not measured or profile.is_date(name) or is_marker(name, profile.sample[name]):
         return False
     return sense(name) in (Sense.ACTION, Sense.MEASURE) or not profile.is_serial(name)
-
-
-def _is_the_treatment(profile: Profile, name: str) -> bool:
-    """A column that never varies within a variant, such as the price shown, measures nothing."""
-    if sense(name) is Sense.ACTION or says(name, MONEY) or len(profile.sample) < 20:
-        return False
-    arms = profile.given(ColumnRole.EXPERIMENT, ColumnRole.VARIANT)
-    sample = profile.sample[name]
-    if sample.blank.any() or profile.groups([*arms, name], profile.sample) > profile.groups(arms, profile.sample):
-        return False
-    return sample.distinct > 1 or profile.table[name].distinct == 1  # a sample may miss a rare outcome
 
 
 def _markers(profile: Profile, known: list[str]) -> list[str]:
@@ -152,9 +133,11 @@ def _markers(profile: Profile, known: list[str]) -> list[str]:
         if action := timed_action(name):
             wanted = not any(same_action(action, other) for other in known)
         else:
-            wanted = is_id_of(name, ORDER) and not known
+            is_ticked = sense(name) is Sense.ACTION and profile.sample[name].matches(f"x|{BLANK}").all()
+            wanted = bool(is_ticked) or (is_id_of(name, ORDER) and not known)
         blank = profile.sample[name].matches(BLANK)
-        return wanted and bool(np.mean(blank) >= 0.02) and is_marker(name, profile.sample[name])
+        repeats_a_flag = any(((truth(profile.sample[other]) == 1) != blank).all() for other in known)
+        return wanted and not repeats_a_flag and blank.mean() >= 0.02 and is_marker(name, profile.sample[name])
 
     return list(filter(is_outcome, profile.best()))
 

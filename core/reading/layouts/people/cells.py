@@ -5,6 +5,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ...cells import Column, Table
+from ...columns.people.marks import is_duration
 from ...corrections import DateOrder
 from ...values.dates import day_numbers, parse_dates, without_times
 from ...values.numbers import BLANK, Numbers, numeric, parse, truth
@@ -22,6 +23,9 @@ def each_value(column: Column) -> Column:
 def outcome_numbers(table: Table, name: str, decimal: str | None) -> np.ndarray:
     """For each of a column's values: its number, NaN if it is blank, and infinity if it is neither."""
     cells, sample = each_value(table[name]), table.sample[name]
+    if is_duration(name, sample):
+        seconds = pd.to_timedelta(cells.text, errors="coerce").total_seconds().to_numpy()
+        return np.where(cells.matches(BLANK), np.nan, np.nan_to_num(seconds, nan=np.inf))
     filled = sample[~sample.matches(BLANK)]
     answers = ~np.isnan(truth(filled))
     if (answers & ~numeric(filled)).sum() > len(filled) / 2:  # among words, anything else is a slip
@@ -35,6 +39,11 @@ def outcome_numbers(table: Table, name: str, decimal: str | None) -> np.ndarray:
 def marks(column: Column) -> np.ndarray:
     """For each of a column's values, 1 if it is filled and else 0."""
     return 1.0 - each_value(column).matches(f"{BLANK}|0")
+
+
+def is_word(column: Column, word: str) -> np.ndarray:
+    """For each of a column's values, 1 if it is this word in any case, and else 0."""
+    return (each_value(column).folded.text == Column.of([word]).folded.at(0)).astype(float)
 
 
 def dates(column: Column, order: DateOrder | None) -> tuple[pa.Array, list[str]]:

@@ -12,6 +12,7 @@ from ....people.sums import Sums, add_up
 from ....people.survey import Survey, survey
 from ....wording import listed, plural, quoted
 from ...cells import Column
+from ...columns.people.headings import is_place
 from ...problems import MAX_COUNTS, Refusal, limit
 from ...vocabulary import NAMELESS
 from ..draft import Draft
@@ -44,10 +45,11 @@ def count_people(database: Database, people: People, origin: Origin) -> Draft:
     draft = draft_metrics(sums, origin)
     _report_outsiders(draft, found, naming, origin)
     _report_faults(draft, found, naming, origin)
-    if people.day is not None and not rules.dated:
+    if people.day is not None and not rules.dated.everywhere:
         line = origin.place(found.undated.earliest(~np.array(naming.outside)), None).line
         reason = f"line {line:,} has none that can be read" if line else "some rows have none"
-        draft.notes.append(f"Dates are not used, since {reason}.")
+        where = " in some experiments" if rules.dated.experiments else ""
+        draft.notes.append(f"Dates are not used{where}, since {reason}.")
     if sums.crossers:
         who = plural(sums.crossers, "person was", "people were")
         first = sums.crossovers.earliest(sums.crossovers.rows > 0)
@@ -92,7 +94,10 @@ def _report_faults(draft: Draft, found: Survey, naming: Naming, origin: Origin) 
 
 
 def _notes(rules: Rules, sums: Sums, origin: Origin) -> Iterator[str]:
-    if sums.returners:
+    if (unit := origin.column("user")) and is_place(unit):
+        total = int(sums.people.rows.sum())
+        yield f"The evidence is the {total:,} values of {quoted(unit)}, each counted once, however many rows it has."
+    elif sums.returners:
         who = plural(sums.returners, "person", "people")
         yield f"Several rows count as one for {who}: any yes is a yes, and amounts are added up."
     if sums.early:

@@ -7,15 +7,18 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from ....people.inputs import Outcome, People, Sql
+from ....people.kinds import Kind
 from ....people.local import TABLE, LocalDatabase, connected
 from ....wording import plural
 from ...cells import Column, Roles, Table
 from ...cells.column import serial_numbers
 from ...columns.people.headings import is_stamp, timed_action
-from ...columns.people.outcomes import Measure, is_marker, measures
+from ...columns.people.marks import MOST_WORDS, is_marker, is_worded, words_in
+from ...columns.people.measures import Measure, measures
 from ...corrections import Corrections
 from ...problems import SPLIT_UP, OverLimit, Refusal
 from ...values.dates import dated
+from ...values.numbers import truth
 from ...vocabulary import NAMELESS, TOTAL
 from ..draft import Draft, Place
 from ..labels import UNASSIGNED, names_of
@@ -32,7 +35,8 @@ def draft(piece: Piece, corrections: Corrections) -> Draft:
     if not len(table):
         raise Refusal("No row names a variant.", "Check the variant column.", column=roles["variant"][0])
     warnings = list(contradictions(table, roles))
-    wanted = measures(roles, [name for name in table.columns if _holds_times(table, name)])
+    times = [name for name in table.columns if _holds_times(table, name)]
+    wanted = [each for measure in measures(roles, table.columns, times) for each in _by_word(table, measure)]
     source = Source(table, roles, corrections)
     people = source.people(wanted)
 
@@ -68,6 +72,15 @@ def _without_totals(table: Table, roles: Roles) -> Table:
 
     start, end = int(is_total(0)), len(table) - is_total(len(table) - 1)
     return table if end - start == len(table) else table.take(slice(start, end))
+
+
+def _by_word(table: Table, measure: Measure) -> list[Measure]:
+    """Each word in a column of words is a metric: the share of people who have it."""
+    if measure.size_role or not is_worded(measure.column, table.sample[measure.column]):
+        return [measure]
+    words = words_in(table[measure.column])[:MOST_WORDS]
+    kind = Kind.AVERAGE if measure.kind is Kind.AVERAGE else Kind.UNKNOWN
+    return [Measure(measure.column, kind, word=word) for word in words] or [measure]
 
 
 def _identity(table: Table, roles: Roles) -> pa.Table | None:
@@ -106,7 +119,8 @@ class Source:
 
         user = roles["user"][0] if "user" in roles else None
         others = [name for name in table.columns if user and name != user]
-        described = {measure.column for measure in wanted} | {roles[role][0] for role in NAMES if role in roles}
+        described = {measure.column for measure in wanted if not measure.word}
+        described |= {roles[role][0] for role in NAMES if role in roles}
         timed = any(measure.time for measure in wanted)
         return People(
             names={role: self._text(column) for role, column in names.items()},
@@ -140,13 +154,21 @@ class Source:
         return self._add(cells.days(self.table[self.roles["day"][0]])) if "day" in self.roles else None
 
     def _outcome(self, measure: Measure) -> Outcome:
-        column = self.table[measure.column]
-        if is_marker(measure.column, self.table.sample[measure.column]):
-            value = self._add(cells.by_row(cells.marks(column), column))
-        else:
-            value = self._number(measure.column, signed=not measure.size_role)
         per = self._number(self.roles[measure.size_role][0], signed=False) if measure.size_role else None
-        return Outcome(value, measure.kind, per, self._times(measure.time) if measure.time else None)
+        time = self._times(measure.time) if measure.time else None
+        given = self._flag(measure.given) if measure.given else None
+        return Outcome(self._value(measure), measure.kind, per, time, given)
+
+    def _value(self, measure: Measure) -> Sql:
+        column = self.table[measure.column]
+        if measure.word:
+            return self._add(cells.by_row(cells.is_word(column, measure.word), column))
+        if is_marker(measure.column, self.table.sample[measure.column]):
+            return self._add(cells.by_row(cells.marks(column), column))
+        return self._number(measure.column, signed=not measure.size_role)
+
+    def _flag(self, name: str) -> Sql:
+        return self._add(cells.by_row(truth(cells.each_value(self.table[name])), self.table[name]))
 
     def _number(self, name: str, *, signed: bool) -> Sql:
         column = self.table[name]

@@ -8,7 +8,7 @@ from ....people.sums import Moments, Sums
 from ....wording import plural, quoted
 from ...cells import Column, any_in, firsts, group, total_in
 from ...columns.people.headings import SESSION, is_id_of
-from ...columns.people.outcomes import Measure
+from ...columns.people.measures import Measure
 from ...roles import model_with
 from ...vocabulary import reads
 from .. import frames
@@ -54,8 +54,8 @@ def _counts_sessions(origin: Origin) -> bool:
 
 def _metric_names(groups: pd.DataFrame, measure: Measure, origin: Origin) -> pd.Series | str:
     if "metric" not in groups:
-        return measure.column
-    return groups["metric"] + f": {measure.column}" if len(origin.measures) > 1 else groups["metric"]
+        return measure.name
+    return groups["metric"] + f": {measure.name}" if len(origin.measures) > 1 else groups["metric"]
 
 
 def _per_person(moments: Moments, metric: np.ndarray) -> dict[str, np.ndarray]:

@@ -7,9 +7,8 @@ import pandas as pd
 
 from ....domain.problem import Problem
 from ....wording import plural, quoted
-from ...cells import Column, Roles, Table, group
+from ...cells import Roles, Table, group
 from ...problems import MAX_VARIANTS
-from ...values.numbers import numeric, truth
 from ..labels import outside_the_test
 
 AGREEMENT = 0.75  # the least share of each variant's rows that has that variant's own value
@@ -21,7 +20,7 @@ def contradictions(table: Table, roles: Roles) -> Iterator[Problem]:
     used = {name for names in roles.values() for name in names}
     variant = roles["variant"][0]
     for name in table.columns:
-        if name not in used and _holds_names(table.sample[name]):
+        if name not in used and 1 < table.sample[name].distinct <= MAX_VARIANTS:
             rows = _contradicting(table, roles, name)
             if len(rows):
                 problem = (
@@ -29,11 +28,6 @@ def contradictions(table: Table, roles: Roles) -> Iterator[Problem]:
                     "so some people may have seen another variant than their own. They count as assigned."
                 )
                 yield table.problem(rows[0], name, problem, "Check how variants are delivered, or delete those rows.")
-
-
-def _holds_names(sample: Column) -> bool:
-    is_value = numeric(sample) | ~np.isnan(truth(sample))
-    return 1 < sample.distinct <= MAX_VARIANTS and not is_value.any()
 
 
 def _contradicting(table: Table, roles: Roles, name: str) -> np.ndarray:

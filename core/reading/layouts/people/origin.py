@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ....domain.problem import Problem
 from ....people.inputs import Sql
 from ...cells import Roles
-from ...columns.people.outcomes import Measure
+from ...columns.people.measures import Measure
 from ..draft import Place
 
 NAMES = ("experiment", "metric", "variant", "segment")
