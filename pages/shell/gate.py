@@ -13,10 +13,12 @@ from core.workspace.deployment import NOT_TOML, Deployment
 from core.workspace.errors import TeamError
 from pages.shell import address
 from pages.shell.markdown import escape_markdown
+from pages.shell.updates import stop_if_updated
 
 
 def deployment() -> Deployment:
     """If the secrets cannot be understood, nobody gets in."""
+    stop_if_updated(look_every=1)  # for callbacks and dialogs, which run without the entry script
     try:
         return Deployment.of_dashboard(os.environ, _secrets())
     except TeamError as error:

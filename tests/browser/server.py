@@ -29,14 +29,14 @@ def wait_for_port(port, process):
 
 
 @contextmanager
-def serving(*options, port=None, **environment):
+def serving(*options, port=None, folder=ROOT, **environment):
     """Run the dashboard as a host would, with extra Streamlit options and variables. Yields a process with a `url`."""
     port = port or free_port()
-    command = [sys.executable, "-m", "streamlit", "run", "dashboard.py", f"--server.port={port}", *options]
+    command = [sys.executable, "-m", "streamlit", "run", "dashboard.py", f"--server.port={port}"]
     command += ["--server.address=127.0.0.1", "--server.headless=true", "--server.fileWatcherType=none"]
-    command += ["--browser.gatherUsageStats=false"]
+    command += ["--browser.gatherUsageStats=false", *options]
     variables = os.environ | {name: str(value) for name, value in environment.items()}
-    process = subprocess.Popen(command, cwd=ROOT, env=variables, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(command, cwd=folder, env=variables, stdout=subprocess.DEVNULL)
     try:
         wait_for_port(port, process)
         process.url = f"http://127.0.0.1:{port}"
