@@ -1,4 +1,4 @@
-"""Feed the reader damaged and odd files. Each must give sound counts that read back, or a message, and quickly.
+"""Feed the reader damaged and odd files. Each must give sound counts that read back and can be analysed, or a message.
 
     python -m benchmarks.fuzz [SECONDS] [SEED]
 
@@ -22,6 +22,7 @@ from pathlib import Path
 import pandas as pd
 from openpyxl.utils.exceptions import IllegalCharacterError
 
+from core import analyze
 from core.domain.counts import COLUMNS
 from core.reading import read, to_csv
 from tests.reading.helpers import assert_sound, workbook
@@ -39,13 +40,15 @@ HEADINGS = [
     *COLUMNS,
     *("user_id", "converted", "revenue", "total", "variance", "stderr", "sum_squares", "rate", "failures", "week"),
     *("country", "value", "step", "count", "users_c", "users_t", "orders_c", "orders_t", "Impr.", "Campaign", "name"),
+    *("Spend", "Conv. value", "AOV", "sales", "clicks", "no clicks", "orders_sq", "Ad ID", "Headline 1", "Event name"),
 ]
 OPTIONS = [
     *[{}] * 12,
     *({"rows": "daily"}, {"rows": "cumulative"}, {"control": "B"}, {"split": "90/10"}, {"split": "any"}),
-    *({"decimal": ","}, {"dates": "month-first"}, {"goal": "lower", "ended": True}),
+    *({"decimal": ","}, {"dates": "month-first"}, {"goal": "lower", "ended": True}, {"blank_segment": "unknown"}),
 ]
 ROLES = ["variant", "experiment", "visitors", "conversions", "user", "outcome", "date", "segment", "mean", "rate"]
+ROLES += ["cost", "exposure", "ignore"]
 
 
 def seeds() -> list[list[list[str]]]:
@@ -113,7 +116,9 @@ def attempt(files: list[tuple[str, bytes]], options: dict) -> bool:
     assert time.process_time() - start < SLOW, "slow"
     assert_sound(counts)
     if len(counts.table):
-        assert read(("cleaned.csv", to_csv(counts))).table.equals(counts.table), "reads back differently"
+        exported = counts.table.assign(outdated=False)  # a file is not behind itself
+        assert read(("cleaned.csv", to_csv(counts))).table.equals(exported), "reads back differently"
+        analyze(counts)
     return len(counts.table) > 0
 
 

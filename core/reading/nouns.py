@@ -25,7 +25,11 @@ MONEY = (
     r"|(?:conv\w*|orders?|purchases?|bookings?|results?) value"
 )
 # The counts that may stand behind a total of money, the likeliest first.
-BEHIND_MONEY = (ORDERS, "buyers|purchasers|payers|paying|purchased|bought|paid|booked|ordered", r"conver\w+|convs?")
+BEHIND_MONEY = (
+    ORDERS,
+    "buyers|purchasers|payers|paying|purchased|bought|paid|booked|ordered",
+    r"conver\w+|convs?|cv?r",
+)
 NOT_SALES = has(
     r"refund\w*|cancel\w*|return\w*|fail\w*|abandon\w*|start\w*|begin|click\w*|views?|page|repeat|first|time|leads|calls"
 )
@@ -35,8 +39,15 @@ PER_ORDER = has(
     f"(?:value|amount|size|total|revenue)|(?:{ORDER}) (?:value|amount|size|total) (?:avg|average|mean)"
     "|(?:avg|average|mean) (?:order|basket|ticket)"
 )
-NEGATIONS = ("no", "not", "non", "did not", "didn t", "didnt", "never", "without", "un")
-OPPOSITES = ({"yes", "no"}, {"true", "false"}, {"1", "0"}, {"success", "failure"}, {"successes", "failures"})
+NEGATIONS = ("no", "not", "non", "did not", "didn t", "didnt", "never", "without")
+OPPOSITES = (
+    {"yes", "no"},
+    {"true", "false"},
+    {"1", "0"},
+    {"success", "failure"},
+    {"successes", "failures"},
+    {"converted", "unconverted"},
+)
 
 
 def size_unit(heading: str) -> str:
@@ -77,9 +88,9 @@ def negates(name: str, other: str) -> bool:
     """As "No-click" does "Click", "Did not convert" does "Converted", and "no" does "yes"."""
     words, others = normal(name), normal(other)
     if {words, others} in OPPOSITES:
-        return words.startswith(("no", "fa", "0"))
+        return words.startswith(("no", "fa", "un", "0"))
     rests = (words.removeprefix(prefix).strip() for prefix in NEGATIONS if words.startswith(prefix))
-    return any(_stem(rest) == _stem(others) for rest in rests if rest) and not words.startswith(("unsub", "uninst"))
+    return any(_stem(rest) == _stem(others) for rest in rests if rest)
 
 
 def _stem(words: str) -> list[str]:

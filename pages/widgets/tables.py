@@ -38,9 +38,7 @@ FIGURES = {
     "Per 1,000",
     "Risk",
     "Observed",
-    "Conversions",
-    "Events",
-    *(model.size_title for model in MODELS.values()),
+    *(title for model in MODELS.values() for title in (model.size_title, model.total_title) if title),
 }
 NAMES = {"Variant", "Metric", "Owner", "Decision"}
 WIDTHS = {"Health and notes": 235, "Leader": 130}

@@ -1,14 +1,21 @@
 """Ads are judged on what a result costs, from the file to the screen's parts and the store."""
 
+import io
+
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from scipy import stats
 
 from core import analyze
 from core.models import MODELS
+from core.present.reports.page import to_html
+from core.present.reports.workbook import to_xlsx
 from core.reading import check, combine, read, to_csv
+from core.workspace.workspace import Workspace
 from tests.reading.helpers import typed
+from tests.workspace.samples import EDITOR, save
 
 HEAD = "Campaign,Ad,Impr.,Clicks,Cost,Conversions,Conv. value\n"
 PAIR = HEAD + "C,Original,30000,600,450,100,5000\nC,Video,30000,900,900,130,6000\n"
@@ -86,3 +93,23 @@ def test_a_history_of_cost_is_continued_and_reads_back():
     assert variants(both, "cost")[["sample_size", "total"]].values.tolist() == [[172, 10]] * 2
     assert variants(both, "return_on_spend")["total"].tolist() == [500, 500]
     assert read(("clean.csv", to_csv(both))).table.equals(both.table)
+
+
+def test_cost_reaches_the_reports_and_the_store(tmp_path):
+    counts = typed(PAIR)
+    with Workspace([], tmp_path / "betaboard.sqlite").writing() as store:
+        save(store, "ads.csv", counts)
+    stored = Workspace([], tmp_path / "betaboard.sqlite").counts(EDITOR)
+    assert stored.table.equals(counts.table)
+
+    results = analyze(stored)
+    page = to_html(results).decode()
+    assert all(words in page for words in ("Cost per conversion", "Spent", "4.50", "6.92"))
+    header, *rows = openpyxl.load_workbook(io.BytesIO(to_xlsx(results)))["Variants"].iter_rows(
+        min_row=2, values_only=True
+    )
+    observed = {
+        (row[header.index("Metric")], row[header.index("Variant")]): row[header.index("Observed")] for row in rows
+    }
+    assert observed["Cost per conversion", "Original"] == pytest.approx(4.5)
+    assert observed["Return on spend", "Video"] == pytest.approx(6000 / 900)

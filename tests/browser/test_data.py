@@ -114,3 +114,11 @@ def test_pasted_cells_and_the_template_are_read_and_names_stay_text(page):
     click_text(page, "Correct how it was read")
     sees(page, "What each column holds")
     assert name in page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
+
+
+def test_a_question_about_one_column_has_its_answers_and_the_form(page):
+    upload(page, ("shop.csv", b"variant,visitors,sales\nA,1200,60\nB,1250,75\n"))
+    sees(page, "What does “sales” hold?")
+    sees(page, "Correct how it was read")
+    click(page, "How many sales there were")
+    assert cleaned(page)["conversions"].tolist() == [60, 75]

@@ -123,3 +123,25 @@ def test_conversion_actions_count_once(sums):
 def test_ads_add_up_to_the_level_that_the_user_compares():
     text = "Campaign,Ad group,Ad,Impr.,Clicks\nX,g,a,1000,50\nX,h,b,1000,50\nY,g,a,1000,70\nY,h,c,1500,70"
     assert totals(typed(text, mapping={"variant": "Campaign"}), "Clicks") == {"X": (2000, 100), "Y": (2500, 140)}
+
+
+def test_campaigns_are_compared_with_those_that_have_the_same_kind_of_result():
+    rows = ["a,19,lead", "b,190,click", "c,26,lead", "d,230,click"]
+    table = typed("Campaign name,Results,Result indicator,Reach\n" + "\n".join(f"{row},3000" for row in rows)).table
+    assert table.groupby("experiment")["variant"].agg(list).to_dict() == {
+        "results · lead": ["a", "c"],
+        "results · click": ["b", "d"],
+    }
+
+
+def test_search_terms_add_up_to_their_ad_groups():
+    text = (
+        "Search term,Campaign,Ad group,Impr.,Clicks\nred,S,Core,1200,200\nblue,S,Core,1200,200\ntips,S,Generic,500,80"
+    )
+    assert totals(typed(text), "Clicks") == {"Core": (2400, 400), "Generic": (500, 80)}
+
+
+def test_a_variant_that_cost_nothing_loses_only_the_cost_metric():
+    counts = typed("variant,impressions,conversions,cost\nA,9000,50,0\nB,9000,70,700")
+    assert set(counts.table["metric"]) == {"conversions"}
+    assert "the cost is zero" in said(counts)

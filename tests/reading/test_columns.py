@@ -183,3 +183,9 @@ def test_page_views_or_clicks_as_the_size_is_asked_about():
     before, after = (asked(text, Corrections.of(answer.changes)).counts for answer in question.answers)
     assert sums(before, "Enrollments") == {"A": (9000, 140), "B": (9100, 120)}
     assert sums(after) == {"A": (700, 140), "B": (710, 120)}
+
+
+@pytest.mark.parametrize("name", ["Control (8 min)", "Lower price", "10% off", "Flat rate", "Price change"])
+def test_a_variant_in_a_column_is_not_dropped_for_a_word_in_its_name(name):
+    text = f"Metric,Old,{name},Change,Lift vs old,% of total\nVisitors,1200,1250,50,50,49%\nConversions,60,75,15,15,44%"
+    assert figures(typed(text)) == {"Old": (1200, 60), name: (1250, 75)}

@@ -78,7 +78,8 @@ def test_meta_ads_never_compares_different_results():
     assert figures(leads, "experiment", "variant") == {
         ("Fine", "a"): (1000, 10), ("Fine", "b"): (1100, 12), ("Blank", "a"): (1000, 10), ("Blank", "b"): (1000, 0)
     }  # fmt: skip
-    assert set(counts.problems["experiment"]) == {"Mixed"} - set(counts.table["experiment"])
+    assert set(counts.problems["experiment"]) == {"Mixed · actions:lead", "Mixed · actions:link_click"}
+    assert set(counts.table["experiment"]) == {"Fine", "Blank"}
 
 
 def test_optimizely_counts_total_conversions_as_events():

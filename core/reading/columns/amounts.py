@@ -27,7 +27,7 @@ ABOUT_AN_OUTCOME = (
 # Things that were done, by their grammar: "demos", "quotes requested". But these describe a test or a variant.
 DONE = has(r"\w{2,}[a-rtv-z]s|\w{3,}ed")
 DESCRIPTIVE = has(
-    "(?:sec|second|min|minute|hour|day|week|month|year|word|char|character|letter|pixel|image|field|step|slot|option"
+    "(?:sec|second|min|minute|hour|day|week|month|year|word|char|character|letter|pixel|image|field|step|slot|page|option"
     "|variant|arm|test|point|star|column|row|item|product|price|store|note|odd|analysi|seed)s?|planned|started|ended"
     "|estimated|predicted|projected|adjusted|incremental|extra|excluded|speed"
 )

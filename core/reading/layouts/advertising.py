@@ -1,4 +1,4 @@
-"""What is particular to tables of advertising: their cost, and results that come late."""
+"""What is particular to tables of advertising: their cost, their kinds of result, and late results."""
 
 import re
 
@@ -7,10 +7,11 @@ import pandas as pd
 
 from ...meaning.names import Stage, read_name
 from ...models import MODELS
-from ..cells import Column, group
+from ..cells import Column, any_in, firsts, group
 from ..roles import ColumnRole
 from ..vocabulary import is_exact, normal
 from .draft import Draft
+from .labels import Names, key_of
 
 TOTALS = [model.value_column for model in MODELS.values() if not model.is_average]
 NOT_PLURAL = r"^(?:(?:total|unique|all|number of|sum of|of|num) )+|(?<=ch)es$|(?<=[^s])s$"
@@ -25,6 +26,21 @@ def paid_for(outcomes: list[str]) -> str | None:
 def cost_per(heading: str) -> str:
     """A metric's name: "Cost per purchase" for "# of Purchases"."""
     return f"Cost per {re.sub(NOT_PLURAL, '', normal(heading))}"
+
+
+def by_kind_of_result(names: Names, title: str) -> Column:
+    """The experiments, each parted by the kind of result where its ads have different ones, which cannot be compared.
+
+    `title` is the name of the experiment where no column gives one.
+    """
+    kind = names[ColumnRole.METRIC]
+    experiment = names.get(ColumnRole.EXPERIMENT, Column.repeat(title, len(kind)))
+    key, ad = key_of(names, ColumnRole.EXPERIMENT), key_of(names, ColumnRole.EXPERIMENT, ColumnRole.VARIANT)
+
+    def varies(within: np.ndarray) -> np.ndarray:
+        return any_in(key, kind.folded.codes != kind.folded.codes[firsts(within)[within]])
+
+    return Column.join([experiment, kind]).where(varies(key) & ~varies(ad), experiment)
 
 
 def credit_late_results(draft: Draft) -> None:

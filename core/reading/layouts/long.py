@@ -90,7 +90,8 @@ def _numbers(table: Table, roles: Roles, corrections: Corrections) -> Numbers:
 def _attributes(rows: NamedRows, roles: Roles, numbers: Numbers) -> dict[str, Any]:
     """The names and all else that holds for every outcome of a row."""
     table = rows.table
-    text = {role: rows.names.get(role, table[roles[role][0]]) for role in TEXT_ROLES if role in roles}
+    text = {role: table[roles[role][0]] for role in TEXT_ROLES if role in roles}
+    text |= {role: names for role, names in rows.names.items() if role in TEXT_ROLES}
     shared: dict[str, Any] = {role: Column(restore(column.values), column.codes) for role, column in text.items()}
     shared |= {role: numbers.read(roles[role][0]) for role in SHARED_NUMBERS if role in roles}
     shared["overflow"] = table.overflow

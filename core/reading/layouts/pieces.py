@@ -11,7 +11,7 @@ from ..problems import Refusal
 from ..roles import OUTCOME_ROLES, SPENDING, SPREADS, ColumnRole, columns_of
 from ..tables.finding import tables
 from ..tables.reshaping import reshape
-from ..vocabulary import TOTAL, normal
+from ..vocabulary import TOTAL, normal, reads
 from .vendors import GENERAL, Layout, cleaned, mailchimp, recognise
 
 
@@ -37,9 +37,9 @@ class Piece:
         return self.layout.any_split or (ColumnRole.COST in self.roles and self.layout is not cleaned.LAYOUT)
 
     @property
-    def compares_groups(self) -> bool:
-        """Whether a report of ads is compared at a higher level than its rows', such as by campaign."""
-        return self.roles[ColumnRole.VARIANT][:1] != self.layout.levels_in(self.table)[:1]
+    def compares_ads(self) -> bool:
+        """Whether a platform's report is compared ad by ad, and not by ad group or campaign."""
+        return bool(self.layout.levels) and reads(self.roles[ColumnRole.VARIANT][0], self.layout.levels[0])
 
     @cached_property
     def shape(self) -> Roles:

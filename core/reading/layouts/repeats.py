@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...domain.metric import SizeUnit
-from ..cells import Column, Table, firsts
+from ..cells import Column, Table, firsts, total_in
 from ..nouns import ACTIVITY, PEOPLE, SESSIONS, is_money, may_repeat, rank_as_orders, size_unit
 from ..roles import ColumnRole, model_with
 from ..vocabulary import has, reads
@@ -62,14 +62,17 @@ def count_as_events(draft: Draft, outcomes: list[Outcome]) -> None:
     """
     visitors, conversions = draft.number(ColumnRole.VISITORS), draft.number(ColumnRole.CONVERSIONS)
     shares = draft.has_model(lambda model: model.is_proportion)
-    if "stated" in draft or not (above := shares & (conversions > visitors) & (visitors > 0)).any():
+    if (
+        "stated" in draft
+        or not (above := shares & (conversions > visitors) & (visitors > 0) & np.isfinite(conversions)).any()
+    ):
         return
     one_of_several = sum(outcome.model.is_proportion for outcome in outcomes) > 1
     can_be = draft["metric"].holds(
         lambda name: reads(name, has(ACTIVITY)) or (one_of_several and not reads(name, ColumnRole.CONVERSIONS))
     )
     arm = draft.key(*METRIC, "variant")
-    low = np.bincount(arm, np.nan_to_num(2 * conversions - visitors))[arm] < 0
+    low = total_in(arm, np.nan_to_num(conversions, posinf=0)) < total_in(arm, np.nan_to_num(visitors, posinf=0)) / 2
     events = can_be & draft.anywhere(above, METRIC) & ~draft.anywhere(low, METRIC)
     if events.any():
         draft.remodel(events, model_with(ColumnRole.EXPOSURE, ColumnRole.EVENTS), visitors, conversions)

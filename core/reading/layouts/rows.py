@@ -11,6 +11,7 @@ from ..problems import Refusal
 from ..roles import AMOUNTS, SIZE_ROLES, ColumnRole, columns_of
 from ..values.numbers import BLANK, Numbers
 from ..vocabulary import NAMELESS, TOTAL, is_exact
+from .advertising import by_kind_of_result
 from .labels import Names, key_of, outside_the_test, qualified, without_stray_stops
 from .namesakes import numbered
 from .pieces import Piece
@@ -60,7 +61,9 @@ def data_rows(piece: Piece, written: Names, numbers: Numbers, corrections: Corre
     if ColumnRole.DATE in names:
         names[ColumnRole.VARIANT] = without_stray_stops(names[ColumnRole.VARIANT])
     names = qualified(names, table, roles)
-    if piece.layout.levels and not piece.compares_groups:
+    if piece.layout.levels and ColumnRole.METRIC in names:
+        names[ColumnRole.EXPERIMENT] = by_kind_of_result(names, piece.title)
+    if piece.compares_ads:
         names[ColumnRole.VARIANT] = numbered(names, table, size[keep])
     return NamedRows(table, names, notes, unclear)
 

@@ -7,10 +7,13 @@ import numpy as np
 from ..cells import Column, Table, unique_names
 from ..nouns import negates
 from ..roles import AMOUNTS, KEYS, SIZE_ROLES, ColumnRole
-from ..values.numbers import FALSE, TRUE, digits, numeric
-from ..vocabulary import OUTCOMES, TOTAL, Hint, has, meaning, reads, suggesting
+from ..values.numbers import FALSE, TRUE, digits, numeric, percent
+from ..vocabulary import OUTCOMES, TOTAL, UNUSED, Hint, has, meaning, reads, suggesting
 from .steps import names_amounts
 
+COMPARISON = has(r"lift|uplift|improvement|diff\w*|delta|p value|significan\w+|confidence|vs") + (
+    rf"|(?:(?:{UNUSED}|absolute|abs|relative|rel|pct|percent|rate)(?: |$))+"
+)
 FRACTION = r"(\d[\d,. ]*?) *(?:/|of|out of) *(\d[\d,. ]*)"
 
 
@@ -20,11 +23,8 @@ def turned(table: Table) -> Table | None:
     ordinary = suggesting(table.columns, ColumnRole.VARIANT, ColumnRole.EXPERIMENT, *SIZE_ROLES)
     if len(table) > 60 or len(ordinary) > 1 or not (names_amounts(table[first]) or _is_crosstab(table)):
         return None
-    variants = [
-        name
-        for name in others
-        if meaning(name).role not in (Hint.UNUSED, ColumnRole.RATE) and numeric(table[name]).any()
-    ]
+    counted = table[first].holds(lambda name: meaning(name).role in SIZE_ROLES)
+    variants = [name for name in others if _is_variant(name, table[name], counted)]
     if len(variants) < 2 or table[first].distinct < len(table):
         return None
     label, *names = unique_names(["Variant", *table[first].text])
@@ -35,6 +35,13 @@ def turned(table: Table) -> Table | None:
         origins=dict.fromkeys(names, Column.of(variants)),
         overflow=np.full(len(variants), table.overflow.any()),
     )
+
+
+def _is_variant(name: str, cells: Column, sizes: np.ndarray) -> bool:
+    """ "Lower price" or "10% off" has its own visitors. "Change" and "Lift" compare the others."""
+    if meaning(name).role not in (Hint.UNUSED, ColumnRole.RATE):
+        return bool(numeric(cells).any())
+    return not reads(name, COMPARISON) and bool((sizes & numeric(cells) & ~percent(cells)).any())
 
 
 def _is_crosstab(table: Table) -> bool:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...models import MODELS, Model
-from ..layouts.draft import Draft
-from ..roles import NUMBER_ROLES, SIZE_ROLES
+from ..layouts.draft import EXPERIMENT, METRIC, Draft
+from ..roles import NUMBER_ROLES, SIZE_ROLES, ColumnRole
 
 CORRECT = "Correct the cell."
 MOST_COUNTED = 1e15  # beyond this a float no longer counts in ones
@@ -55,4 +55,6 @@ def _check_against_size(draft: Draft, model: Model) -> None:
         draft.report(own & (value > size), value_role, excess, fix)
     else:
         problem = f"{{column}} is {{cell}}, but the {size_role.replace('_', ' ')} is zero."
-        draft.report(own & (value > 0) & (size == 0), value_role, problem, CORRECT)
+        # What was free has no cost per result, but its other metrics stand.
+        lost = METRIC if size_role == ColumnRole.COST else EXPERIMENT
+        draft.report(own & (value > 0) & (size == 0), value_role, problem, CORRECT, lost)

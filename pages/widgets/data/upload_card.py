@@ -29,6 +29,8 @@ HEADINGS = {
     "exposure": "Exposure",
     "total_time": "Total time",
     "events": "Events",
+    "cost": "Cost",
+    "conversion_value": "Value",
     "mean": "Average",
     "sd": "Standard deviation",
 }
