@@ -4,6 +4,7 @@ import json
 import os
 import tomllib
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -92,7 +93,13 @@ class Settings(Definitions):
         Raises:
             ValueError: It is not TOML, or a setting in it is wrong.
         """
-        return cls.of(tomllib.loads(Path(path).read_text(encoding="utf-8-sig")))
+        return cls._from_toml(Path(path).read_text(encoding="utf-8-sig"))
+
+    @classmethod
+    @lru_cache(1)
+    def _from_toml(cls, text: str) -> Self:
+        """The dashboard reads its file at every click, and a thousand definitions are slow to parse."""
+        return cls.of(tomllib.loads(text))
 
     @classmethod
     def deployed(cls) -> Self:
