@@ -14,6 +14,7 @@ from playwright.async_api import async_playwright
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.simulated import daily, totals
+from tests.browser.actions import menu
 from tests.browser.server import CHROMIUM, serving
 from tests.browser.settling import settle, watch
 
@@ -71,6 +72,11 @@ def clicks(browser: Browser, url: str) -> dict[str, float]:
     field = page.get_by_label("Lift worth finding (%)", exact=True)
     found = f"() => document.body.innerText.includes('+7.0%.') && ({drawn('Chance by days')})()"
     times["plan"] = [timed(page, lambda: (field.fill("7"), field.press("Enter")), found)]
+    settle(page)
+    for _ in range(5):
+        found = "() => document.body.innerText.includes('Better is')"
+        times.setdefault("metrics", []).append(timed(page, page.get_by_role("link", name="Metrics").click, found))
+        menu(page, "Plan")
     page.close()
     return {name: median(taken) for name, taken in times.items()}
 

@@ -58,13 +58,14 @@ def where_changes_go(reach: Reach) -> None:
 def metric_row(metric: Any, layers: Layers, columns: int, *, is_private: bool) -> None:
     inputs = Inputs(layers, ("metrics", metric.metric))
     caption = f"{MODELS[metric.model].title} · {plural(metric.experiments, 'experiment')}"
-    for field, overridden in (("role", metric.role_own), ("goal", metric.goal_own)):
-        if overridden and inputs.value(field):
-            what = "role" if field == "role" else "direction"
-            caption += f"  \n:orange[The file or the experiment sets its own {what} in {overridden:,}.]"
+    notes = [
+        f"This {noun} is not used in {plural(overridden, 'experiment')} whose file or definitions give one."
+        for field, noun, overridden in (("role", "role", metric.role_own), ("goal", "direction", metric.goal_own))
+        if overridden and inputs.value(field)
+    ]
     if is_private:
-        caption += "  \nIt is in a file that is not saved, so a change is a what-if."
-    with metric_card(metric.metric, caption, badges=badge(metric), inputs=columns):
+        notes.append("It is in a file that is not saved, so a change is a what-if.")
+    with metric_card(metric.metric, caption, badges=badge(metric), notes=notes, inputs=columns):
         inputs.choice("role", role_in_use(metric))
         inputs.choice("goal", goal_in_use(metric))
         inputs.margin(applies=metric.guardrail > 0)

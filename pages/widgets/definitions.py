@@ -1,6 +1,6 @@
 """The inputs that define a metric, for everybody or for one experiment. Each saves its own field and no other."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -79,10 +79,14 @@ class Inputs:
         return change
 
 
-def metric_card(name: str, caption: str, *, badges: str = "", inputs: int = 3) -> DeltaGenerator:
-    """Returns the place for that many `inputs` in a row. `caption` and `badges` are Markdown."""
+def metric_card(
+    name: str, caption: str, *, badges: str = "", notes: Sequence[str] = (), inputs: int = 3
+) -> DeltaGenerator:
+    """Returns the place for that many `inputs` in a row. All but the `name` is Markdown."""
     about, place = st.container(border=True).columns([2, inputs + 1], vertical_alignment="center")
     with about, st.container(gap=None):
         st.markdown(f"**{escape_markdown(clipped(name, 80))}** {badges}")
         st.caption(caption)
+        for note in notes:
+            st.markdown(f":small[:orange[:material/warning: {note}]]")
     return place.grid(inputs, min_column_width=150)

@@ -48,7 +48,8 @@ def _what_ifs(visit: Visit) -> None:
             if savable := defining.savable(visit, layers.unsaved):
                 label = "Save" if visit.workspace.is_local else "Save for everybody"
                 st.button(label, on_click=session.define, args=[savable], size="small", type="primary")
-            st.button("Undo", on_click=session.reset_settings, args=[session.DEFINITIONS], size="small")
+            undo = "Undo all" if len(phrases) > 1 else "Undo"
+            st.button(undo, on_click=session.reset_settings, args=[session.DEFINITIONS], size="small")
 
 
 def _notice(text: str) -> DeltaGenerator:

@@ -97,3 +97,18 @@ def test_an_editor_saves_the_what_if_of_a_link(visit, tmp_path, refunds):
         sees(visit(server.url), QUESTION)
         expect(click(page, "Save", exact=True)).to_have_url(f"{server.url}/")
         sees(visit(server.url), "1 experiment: 1 to stop.")
+
+
+def test_metrics_says_where_a_files_own_column_comes_first(visit, app):
+    page = define(visit(f"{app}/metrics"), "Refunds", "Role", "Secondary")
+    expect(card(page, "Refunds")).to_contain_text("This role is not used in 4 experiments")
+
+
+def test_names_in_a_question_and_its_answer_stay_text(visit, app, refunds):
+    name = "Refunds] ![x](x) :red[<b>"
+    text = refunds.read_text().replace("Refunds", name).replace(",B,", f",B {name},")
+    page = upload(visit(f"{app}/?primary=Purchases"), ("a.csv", text.encode()))
+    main = page.get_by_test_id("stMain")
+    assert f"Then: Ship “B {name}”" in main.inner_text().replace("\u2060", "")
+    click(page, "Yes, it is a guardrail")
+    assert f"“{name}” is a guardrail" in main.inner_text().replace("\u2060", "")
