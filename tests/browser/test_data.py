@@ -97,7 +97,7 @@ def test_files_that_belong_together(page, cases):
     for part in ("overlap_1.csv", "overlap_2.csv"):
         upload(page, ("export.csv", (cases / part).read_bytes()))
     expect(page.get_by_role("button", name="Remove")).to_have_count(2)
-    sees(page, "replaces any days that overlap")
+    sees(page, "replaces what overlaps")
 
 
 def test_pasted_cells_and_the_template_are_read_and_names_stay_text(page):

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 from functools import partial
 
 from playwright.sync_api import expect
@@ -12,6 +13,7 @@ from tests.browser.server import ROOT, serving
 from tests.browser.settling import settle
 
 STEPS_A_SCREEN = 6
+SETTINGS = re.compile("Settings$")
 # These open a dialog, a menu or a file, none of which is part of the view.
 NOT_CLICKED = ("Settings", "Paste cells")
 # All that is said and chosen on the screen, apart from the insides of charts and the rows that a grid has drawn.
@@ -64,7 +66,7 @@ def edit_count(page, dice):
 
 
 def change_a_setting(page, dice):
-    actions.click(page, "Settings")
+    actions.click(page, SETTINGS)
     actions.field(page, "Decision bar (%)").fill(dice.choice(["90", "99.99"]))
     actions.click(page, dice.choice(["Apply", "Apply", "Reset to defaults"]))
 
@@ -105,7 +107,7 @@ def moves_on(page):
     others = {
         "row": (open_row, main.get_by_text("Click a row to see why").count()),
         "count": (edit_count, main.get_by_text("Type or paste your counts").count()),
-        "setting": (change_a_setting, actions.button(page, "Settings").count()),
+        "setting": (change_a_setting, actions.button(page, SETTINGS).count()),
         "back": (go_back, True),
         "reload": (reload, True),
     }
