@@ -25,6 +25,7 @@ class Source(Checked):
     database: str = Field(default="", repr=False)
     table: str = ""
     query: str = ""
+    connect_args: dict[str, str | bool | int | float] = Field(default_factory=dict, repr=False)  # for the driver
     corrections: Corrections = Field(default_factory=Corrections)
     refresh_minutes: Duration = 60
     timeout_seconds: Duration = 60
@@ -47,6 +48,8 @@ class Source(Checked):
         given = {name for name in ("csv", "database", "table", "query") if getattr(self, name)}
         if given not in ({"csv"}, {"database", "table"}, {"database", "query"}):
             raise ValueError("It needs either csv, or database with one of table and query.")
+        if self.csv and self.connect_args:
+            raise ValueError("connect_args is for a database, not for csv.")
         if self.csv and not self.csv.startswith(("https://", "http://")):
             raise ValueError("csv must start with https://.")
         return self

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote, unquote_plus
 
@@ -22,8 +23,15 @@ class TeamError(Exception):
     """Its message is a sentence that is safe to show."""
 
 
-def failure(sentence: str, cause: BaseException, address: str) -> TeamError:
-    """The error to show in place of a driver's own, whose words go to the log only, and without the secrets."""
+def failure(sentence: str, cause: BaseException, address: str, others: Iterable[object] = ()) -> TeamError:
+    """The error to show in place of a driver's own, whose words go to the log only, and without the secrets.
+
+    Args:
+        sentence: What to show.
+        cause: The driver's error.
+        address: What it was told to connect to.
+        others: Whatever else it was given, such as a key.
+    """
     detail = str(getattr(cause, "orig", None) or cause)
     secrets = [address, *re.findall(r"://[^:/]*:(.+)@", address), *re.findall(r"=([^&]{4,})", address)]
     if address.startswith("http"):  # the path of a published sheet is its password
@@ -31,6 +39,8 @@ def failure(sentence: str, cause: BaseException, address: str) -> TeamError:
     spellings = {spell(secret) for secret in secrets for spell in (str, unquote, unquote_plus)}
     # A driver takes what follows an unescaped @ in a password for the host, and names it.
     spellings |= {piece for secret in secrets[1:] for piece in secret.split("@") if piece}
+    # By line, since a driver may quote a key with its line breaks escaped.
+    spellings |= {line for other in others if isinstance(other, str) for line in other.splitlines() if line.strip()}
     for secret in sorted(spellings, key=len, reverse=True):
         detail = detail.replace(secret, "***")
     log.warning("%s %s: %s", sentence, type(cause).__name__, detail)

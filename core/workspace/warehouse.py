@@ -16,6 +16,9 @@ from .errors import TeamError, failure
 
 MAX_ROWS = 500_000
 
+# Others can run the same SQL and silently count wrongly: MySQL, for one, casts '1,250.00' to 1.
+COUNTS_PEOPLE = {"postgresql": "PostgreSQL", "trino": "Trino", "bigquery": "BigQuery", "snowflake": "Snowflake"}
+
 # Run first, so that the database itself stops work that nobody is waiting for.
 TIME_LIMITS = {
     "postgresql": "SET TRANSACTION READ ONLY; SET LOCAL statement_timeout = '{}s'",
@@ -51,8 +54,10 @@ def _connected(source: Source) -> Iterator[sa.Connection]:
     sentence = "Its address is not valid, or its database's driver is not installed."
     try:
         url = address(source.database)
+        if holds_people(source.corrections.mapping):
+            _must_count_people(url.get_backend_name())
         options = {"connect_timeout": seconds} if url.get_backend_name() == "postgresql" else {}
-        engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=options)
+        engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=options | source.connect_args)
         sentence = "Its database cannot be reached."
         with engine.connect() as connection:
             if limit := TIME_LIMITS.get(engine.dialect.name):
@@ -62,4 +67,13 @@ def _connected(source: Source) -> Iterator[sa.Connection]:
     except TeamError:
         raise
     except Exception as error:
-        raise failure(sentence, error, source.database) from None
+        raise failure(sentence, error, source.database, source.connect_args.values()) from None
+
+
+def _must_count_people(dialect: str) -> None:
+    if dialect not in COUNTS_PEOPLE:
+        *others, last = COUNTS_PEOPLE.values()
+        raise TeamError(
+            f"People cannot be counted in {dialect}, only in {', '.join(others)} or {last}. "
+            "Give it a query that returns counts, and name no outcome."
+        )

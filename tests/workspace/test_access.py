@@ -139,6 +139,7 @@ SHEET = '[sources.a]\ncsv = "https://example.com"\n'
         (SHEET + 'timeout_seconds = "hunter2"', "timeout_seconds should be a valid number"),
         (SHEET + "refresh_minutes = 0", "refresh_minutes should be greater than 0"),
         (SHEET + 'password = "hunter2"', "no setting called password"),
+        (SHEET + 'connect_args = { password = "hunter2" }', "connect_args is for a database"),
         (SHEET + 'name = "hunter2"', "no setting called name"),
         (SHEET + 'rows = "hunter2"', "rows should be"),
         (SHEET + 'mapping = { arm = "hunter2" }', "is not a role"),

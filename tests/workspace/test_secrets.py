@@ -46,6 +46,13 @@ def test_an_option_that_the_driver_repeats(postgres, is_redacted, reader):
     is_redacted(reader(f"{postgres.new_database()}?sslmode=hunter2"))
 
 
+@pytest.mark.parametrize("key", ["hunter2", "-----BEGIN KEY-----\nhunter2\n-----END KEY-----\n"])
+def test_a_connect_arg_that_the_driver_repeats(postgres, is_redacted, key):
+    source = Source(name="Warehouse", database=postgres.new_database(), table="x", connect_args={"sslmode": key})
+    assert "hunter2" not in repr(source)
+    is_redacted(lambda: fetch(source))
+
+
 def test_the_address_of_a_sheet_that_is_down(is_redacted):
     with published(b"") as sheet:
         source = Source(name="Sheet", csv=sheet.url)

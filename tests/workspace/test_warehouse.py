@@ -142,3 +142,20 @@ def test_a_failure_is_a_sentence_without_the_password(url, load, monkeypatch, ca
     with pytest.raises(TeamError, match=words) as failure:
         from_database(url, **settings)
     assert PASSWORD not in str(failure.value) + caplog.text
+
+
+@pytest.mark.parametrize("scheme", ["clickhouse", "mysql+pymysql", "mssql+pyodbc", "redshift+psycopg2", "sqlite"])
+def test_people_are_not_counted_in_a_dialect_that_nobody_has_checked(scheme):
+    with pytest.raises(TeamError, match=f"cannot be counted in {scheme.partition('+')[0]}, only in PostgreSQL"):
+        from_database(f"{scheme}://", table="people", mapping={"outcome": "bought"})
+
+
+def test_any_dialect_can_give_counts():
+    query = "SELECT 'A' AS variant, 100 AS visitors, 5 AS conversions UNION ALL SELECT 'B', 90, 8"
+    assert figures(from_database("sqlite://", query=query)) == {"A": (100, 5), "B": (90, 8)}
+
+
+def test_connect_args_reach_the_driver(url, load):
+    load(pd.DataFrame({"variant": ["A", "B"], "visitors": [100, 90], "conversions": [5, 8]}), "counts")
+    counts = from_database(url.replace(f":{PASSWORD}", ""), table="counts", connect_args={"password": PASSWORD})
+    assert figures(counts) == {"A": (100, 5), "B": (90, 8)}
