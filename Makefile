@@ -22,9 +22,9 @@ trino: .venv/installed-dev $(TRINO)/bin/trino-server
 	$(INSTALL) --requirements pyproject.toml --extra trino --constraints requirements.txt
 	BETABOARD_TRINO=$(abspath $(TRINO)) $(BIN)/pytest --capture=no tests/workspace/on_trino.py
 
-# Pins what pyproject.toml allows, for every platform and Python. ARGS=--upgrade moves the pins on.
+# Pins what a host needs, sign-in included, for every platform and Python. ARGS=--upgrade moves the pins on.
 requirements: $(BIN)/uv
-	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version=3.11 --no-annotate \
+	$(BIN)/uv pip compile pyproject.toml --extra=auth --quiet --universal --python-version=3.11 --no-annotate \
 		--custom-compile-command="make requirements" --output-file=requirements.txt $(ARGS)
 
 $(BIN)/uv:
@@ -32,9 +32,10 @@ $(BIN)/uv:
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
-.venv/installed: requirements.txt | $(BIN)/uv
+# Without sign-in, which a local app never uses.
+.venv/installed: requirements.txt pyproject.toml | $(BIN)/uv
 	@echo "Installing Betaboard's packages into .venv"
-	$(INSTALL) --requirements requirements.txt
+	$(INSTALL) --requirements pyproject.toml --constraints requirements.txt
 	@touch $@
 
 .venv/installed-dev: .venv/installed pyproject.toml

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import Any
 
 import streamlit as st
@@ -41,6 +42,9 @@ def admit(app: Deployment) -> Visitor:
 
 
 def sign_in_buttons(app: Deployment, *, primary: bool = False) -> None:
+    if app.config.auth.providers and not find_spec("authlib"):
+        st.error("Sign-in is not installed. Install `requirements.txt`, or the extra `auth`.", icon=":material/build:")
+        return
     for provider in app.config.auth.providers:
         label = f"Sign in with {escape_markdown(provider.title())}" if provider else "Sign in"
         if st.button(label, icon=":material/login:", type="primary" if primary else "secondary"):

@@ -23,11 +23,9 @@ def provider():
             process.terminate()
 
 
-@contextmanager
-def hosted(folder, secrets, *, issuer=None, as_google=False, port=None, **environment):
-    port = port or free_port()
+def auth_section(issuer, port, *, as_google=False):
     google = '[auth.google]\nissuer = "https://accounts.google.com"'  # the name that its tokens must bear
-    auth = f"""
+    return f"""
         [auth]
         redirect_uri = "http://127.0.0.1:{port}/oauth2callback"
         cookie_secret = "only-for-tests-only-for-tests-only-for-tests"
@@ -36,7 +34,13 @@ def hosted(folder, secrets, *, issuer=None, as_google=False, port=None, **enviro
         client_secret = "only-for-tests"
         server_metadata_url = "{issuer}{"/google" if as_google else ""}/.well-known/openid-configuration"
     """
-    (file := folder / "secrets.toml").write_text(secrets + (auth if issuer else ""))
+
+
+@contextmanager
+def hosted(folder, secrets, *, issuer=None, as_google=False, port=None, **environment):
+    port = port or free_port()
+    auth = auth_section(issuer, port, as_google=as_google) if issuer else ""
+    (file := folder / "secrets.toml").write_text(secrets + auth)
     with serving(f"--secrets.files={file}", port=port, BETABOARD_HOME=folder / "home", **environment) as server:
         yield server.url
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -16,9 +17,12 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from playwright.sync_api import expect
 
+from tests.browser.actions import sees
+from tests.browser.identity import auth_section, sign_in
 from tests.browser.server import ROOT, free_port, wait_for_port
 
 PINS = ROOT / "requirements.txt"
+ON_LOOPBACK = ["--server.address=127.0.0.1", "--server.headless=true", "--browser.gatherUsageStats=false"]
 
 
 def run(*command, cwd=ROOT):
@@ -68,6 +72,7 @@ def works_when_installed(package, folder, cases, visit):
     with started([programs / "betaboard", file, "--port", str(port), "--no-browser"], port, folder) as url:
         expect(visit(f"{url}/experiment").get_by_test_id("stVegaLiteChart").first).to_be_visible()
         expect(visit(f"{url}/data").get_by_text("button.csv").first).to_be_visible()
+    return programs
 
 
 def test_the_wheel(tmp_path, cases, visit):
@@ -76,7 +81,14 @@ def test_the_wheel(tmp_path, cases, visit):
     names = zipfile.ZipFile(wheel).namelist()
     assert all(name.startswith("betaboard") and "secrets" not in name for name in names)
     assert {"betaboard/.streamlit/config.toml", "betaboard/core/py.typed"} <= set(names)
-    works_when_installed(wheel, tmp_path, cases, visit)
+    programs = works_when_installed(wheel, tmp_path, cases, visit)
+
+    port = free_port()
+    (secrets := tmp_path / "secrets.toml").write_text(auth_section("http://127.0.0.1:9", port))
+    script = next(tmp_path.glob("venv/**/betaboard/dashboard.py"))
+    options = [f"--server.port={port}", f"--secrets.files={secrets}", *ON_LOOPBACK]
+    with started([programs / "streamlit", "run", script, *options], port, tmp_path) as url:
+        sees(visit(f"{url}/data"), "Sign-in is not installed")
 
 
 def test_an_editable_install(tmp_path, cases, visit):
@@ -87,15 +99,18 @@ def test_a_git_address(git, tmp_path, cases, visit):
     works_when_installed(f"git+{ROOT.as_uri()}", tmp_path, cases, visit)
 
 
-def test_a_start_as_on_community_cloud(git, tmp_path, visit):
+def test_a_start_as_on_community_cloud(git, tmp_path, visit, issuer):
     run(git, "clone", ROOT, clone := tmp_path / "clone")
     assert not [name for name in ("uv.lock", "Pipfile", "environment.yml") if (clone / name).exists()]
     programs = environment_with(tmp_path, "--requirements", clone / "requirements.txt")
     port = free_port()
-    options = [f"--server.port={port}", "--server.address=127.0.0.1", "--server.headless=true"]
+    access = '[access]\neditors = ["editor@example.com"]\n'
+    (clone / ".streamlit" / "secrets.toml").write_text(access + auth_section(issuer, port))
+    options = [f"--server.port={port}", *ON_LOOPBACK]
     with started([programs / "streamlit", "run", "dashboard.py", *options], port, clone) as url:
         expect(visit(f"{url}/experiment").get_by_test_id("stVegaLiteChart").first).to_be_visible()
         expect(visit(url).get_by_test_id("stDataFrame").first).to_be_visible()
+        sees(sign_in(visit(f"{url}/data"), "editor"), "You can view and edit")
     assert not (clone / "home").exists()
 
 
@@ -107,6 +122,16 @@ def test_the_pins_are_complete_and_need_no_compiler_on_python_3_11_to_3_14():
     with ThreadPoolExecutor(4) as pool:
         for resolved in pool.map(resolve, range(11, 15)):
             assert set(resolved) <= {line.split(" ;")[0] for line in PINS.read_text().splitlines()}
+
+
+def test_make_run_needs_no_compiler_on_an_intel_mac(require, monkeypatch):
+    recipes = run(require(shutil.which("make"), "needs make"), "--dry-run", "--always-make", "run")
+    [install] = [shlex.split(line) for line in recipes.splitlines() if "uv pip install" in line]
+    monkeypatch.setenv("MACOSX_DEPLOYMENT_TARGET", "14.0")
+    options = ["--python-platform=x86_64-apple-darwin", "--only-binary=:all:"]
+    packages = uv("pip", "compile", *install[install.index("--requirements") + 1 :], *options)
+    assert "streamlit==" in packages
+    assert "cryptography" not in packages
 
 
 def test_the_pins_follow_pyproject():
