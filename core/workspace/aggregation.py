@@ -13,8 +13,8 @@ from ..domain.counts import Counts
 from ..people.inputs import Database, Outcome, People, Sql
 from ..people.sql import BLANKS, flag
 from ..reading.cells import Roles
-from ..reading.columns.people.headings import ORDER, is_assignment_time, is_id_of, is_stamp, timed_action
-from ..reading.columns.people.measures import RATE_SIZES, STATED_KINDS, Measure, measures
+from ..reading.columns.people.headings import ORDER, is_assignment_time, is_id_of, is_stamp
+from ..reading.columns.people.measures import RATE_SIZES, STATED_KINDS, Measure, may_date_an_outcome, measures
 from ..reading.layouts.draft import Place
 from ..reading.layouts.people.counting import count_people
 from ..reading.layouts.people.origin import ATTRIBUTES, NAMES, Origin
@@ -50,7 +50,7 @@ def aggregate(
     """
     table = _Table(connection, statement)
     roles = _roles(table, mapping)
-    times = [column for column in table.header if timed_action(column) and table.holds_dates(column)]
+    times = [column for column in table.header if may_date_an_outcome(column) and table.holds_dates(column)]
     wanted = measures(roles, table.header, times)
     origin = Origin(name, table.header, roles, wanted, lambda _, column: Place(name, None, column, ""))
     try:

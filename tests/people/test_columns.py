@@ -22,6 +22,7 @@ from tests.reading.helpers import said
         ("user_id:id, version:1.2/1.3, ab_group:A/B", "ab_group"),
         ("user_id:id, variant_shown:A/B, variant_assigned:A/B", "variant_assigned"),
         ("user_id:id, split:train/test, treated:treated", "treated"),
+        ("user_id:id, plan:baseline/pro, account_type:test/regular, group:1/2", "group"),
         ("user_id:id, campaign:Spring/Autumn, subject:Hello/Hurry", "subject"),
     ],
 )
@@ -36,7 +37,8 @@ def test_the_variant_is_found(layout, variant):
 @pytest.mark.parametrize(
     "column",
     ["device:A/I", "gender:M/F", "country:US/CA", "membership:gold/basic", "payment_method:card/cash",
-     "customer_type:new/existing", "age_group:18-24/25-34", "store_type:A/B/C", "group:male/female", "smoker:Yes/No"],
+     "customer_type:new/existing", "age_group:18-24/25-34", "store_type:A/B/C", "group:male/female", "smoker:Yes/No",
+     "phone_model:iPhone/Pixel", "email_domain:gmail/yahoo", "exp_id:246/247"],
 )  # fmt: skip
 def test_two_values_do_not_make_a_variant_until_the_user_says_so(column):
     frame, name = table(f"user_id:id, {column}, converted:flag"), column.split(":")[0]
@@ -77,6 +79,12 @@ def test_two_separate_assignments_are_a_question():
             "upgraded_to_mobile, returning_7d, price_paid",
         ),
         ("platform_os:5/6, yes:flag, no:flag", "yes, no"),
+        ("discount_amount:amount, new_checkout:nearly treated, converted:flag", "converted"),
+        ("customer_ltv:amount, avg_monthly_spend:amount, converted:flag", "converted"),
+        ("ltv:spend, converted:bought", "ltv, converted"),
+        ("sessions_l28d:count, last_purchase_amount:amount, preperiod_revenue:spend, purchased:flag", "purchased"),
+        ("left_before_paid:flag, completed_initial_setup:flag", "left_before_paid, completed_initial_setup"),
+        ("credit_card_added:flag, entered_code:flag, preorder:flag", "credit_card_added, entered_code, preorder"),
         ("day1:flag, day7:flag", "day1, day7"),
         ("signup_date:date, application_date:if date, purchase_date:if date", "application_date, purchase_date"),
         ("converted:bought, date_subscribed:if date", "converted"),
@@ -147,3 +155,10 @@ def test_a_column_that_mirrors_the_variant_and_contradicts_it_is_a_warning(value
     counts = examined(frame).counts
     assert "“shown” follows “group”, but contradicts it in 12 rows" in said(counts)
     assert_means(counts, "converted", frame["converted"], frame["group"])
+
+
+def test_variants_may_share_a_page_and_still_be_contradicted():
+    frame = table("user_id:id, group:A/B/C, converted:flag")
+    frame["placement"] = frame["group"].map({"A": "top", "B": "side", "C": "side"}).mask(frame.index < 30, "top")
+    wrong = (frame["group"][:30] != "A").sum()
+    assert f"contradicts it in {wrong} rows" in said(examined(frame).counts)

@@ -56,11 +56,10 @@ def test_a_length_of_time_is_read_in_seconds():
 
 @pytest.mark.parametrize("person", ["user_id", "fullVisitorId", "driver_id", "username", "ip", "wallet_id"])
 def test_a_persons_sessions_are_merged_by_what_each_outcome_is(person):
-    frame = table(
-        f"session_id:id, {person}:thrice, variant:arm of thrice, converted:flag, orders:flag, rating:1/3/5, ltv:amount"
-    ).astype({"rating": int})
+    outcomes = "converted:flag, orders:flag, rating:1/3/5, cumulative_spend:amount"
+    frame = table(f"session_id:id, {person}:thrice, variant:arm of thrice, {outcomes}").astype({"rating": int})
     counts = examined(frame).counts
-    ways = {"converted": "max", "orders": "sum", "rating": "mean", "ltv": "max"}
+    ways = {"converted": "max", "orders": "sum", "rating": "mean", "cumulative_spend": "max"}
     people = frame.groupby(person).agg(ways | {"variant": "first"})
     for name in ways:
         assert_means(counts, name, people[name], people["variant"])
@@ -93,7 +92,7 @@ def test_a_tally_of_many_segments_is_not_people():
     assert counts.groupby("variant")["visitors"].sum().tolist() == [12 * 110] * 2
 
 
-@pytest.mark.parametrize("shop", ["LocationID", "store", "region"])
+@pytest.mark.parametrize("shop", ["LocationID", "store", "region", "machine"])
 def test_the_weeks_of_a_shop_are_not_more_people(shop):
     frame = table(f"{shop}:shop, week:week, variant:arm of shop, sales:amount")
     shops = frame.groupby(shop).agg({"sales": "sum", "variant": "first"})
@@ -147,6 +146,10 @@ def test_waits_that_may_be_unfinished_are_a_question(columns):
         "user_id:id, variant:arm, purchase_date:date, amount:amount",
         "user_id:id, variant:arm, converted:one, revenue:amount",
         "user_id:id, variant:arm, order_value:amount",
+        "order_no:id, variant:arm, total:amount",
+        "order:id, customer:thrice, variant:arm of thrice, revenue:amount",
+        "InvoiceNo:id, CustomerID:thrice, variant:arm of thrice, UnitPrice:amount, Quantity:1/2/3",
+        "user_id:many, date:date, variant:arm, revenue:amount",
     ],
 )
 def test_a_file_in_which_everyone_bought_is_a_question(layout):
@@ -196,3 +199,34 @@ def test_an_experiment_is_read_the_same_beside_any_other(when):
     columns = ["metric", "variant", "model", when, "visitors", "conversions", "mean", "sd"]
     together = both.query("experiment == 'own'").reset_index(drop=True)
     pd.testing.assert_frame_equal(together[columns], examined(own).counts.table[columns])
+
+
+def test_times_with_zones_are_compared_as_instants():
+    counts = typed("""
+        user_id,variant,assigned_at,converted_at
+        1,A,2026-03-02T12:00:00+02:00,2026-03-02T11:00:00Z
+        2,A,2026-03-02T12:00:00+05:30,2026-03-02T06:45:00Z
+        3,B,2026-03-02T12:00:00-05:00,2026-03-02T13:00:00Z
+        4,B,2026-03-02T12:00:00Z,
+    """)
+    assert figures(counts) == {"A": (2, 2), "B": (2, 0)}
+
+
+def test_rows_dated_before_the_assignment_do_not_count():
+    frame = table("user_id:thrice, variant:arm of thrice, assigned_at:date, event_time:date, revenue:spend")
+    after = frame["event_time"] >= frame.groupby("user_id")["assigned_at"].transform("min")
+    people = (
+        frame.assign(revenue=frame["revenue"] * after).groupby("user_id").agg({"revenue": "sum", "variant": "first"})
+    )
+    assert_means(examined(frame).counts, "revenue", people["revenue"], people["variant"])
+
+
+@pytest.mark.parametrize(
+    ("name", "earlier", "later"), [("period", "pre", "post"), ("phase", "Before", "After"), ("post", 0, 1)]
+)
+def test_rows_of_an_earlier_period_do_not_count(name, earlier, later):
+    frame = table("user_id:thrice, variant:arm of thrice, revenue:spend")
+    frame[name] = np.where(frame.index % 3, earlier, later)
+    counts, during = examined(frame).counts, frame[::3]
+    assert set(counts.table["metric"]) == {"revenue"}
+    assert_means(counts, "revenue", during["revenue"], during["variant"])

@@ -9,8 +9,10 @@ from ...roles import ColumnRole
 from ...values.numbers import BLANK, digits, truth
 from ...vocabulary import meaning, reads
 from ..profiles import Profile
+from .balance import MOST_COMPARED
 from .headings import MONEY, ORDER, Sense, is_id_of, is_place, kind_of, says, sense
-from .rows import nested_places
+from .measures import BOUGHT
+from .rows import lists_orders, nested_places
 from .variants import MOST_ANSWERS
 
 FEWEST_TO_TELL = 20  # rows, for "everyone bought" not to be chance
@@ -52,28 +54,35 @@ def _only_buyers(profile: Profile) -> Choice | None:
     """A list of orders lacks those who did not buy, and a variant may win precisely by having more buyers."""
     sample, outcomes = profile.sample, profile.given(ColumnRole.OUTCOME)
     money = next((name for name in outcomes if says(name, MONEY)), None)
-    if not money:
+    spent = money or next((name for name in outcomes if says(name, "total|value|quantity|qty|items")), None)
+    if not spent:
         return None
-    paying = (np.nan_to_num(digits(sample[money])) > 0).mean()  # some orders are free
-
-    def is_order(name: str) -> bool:
-        is_headed = is_id_of(name, ORDER) or reads(name, f"(?:{ORDER}) (?:date|time|timestamp)")
-        return is_headed and not sample[name].matches(f"{BLANK}|0").any()
-
-    def everyone_bought(name: str) -> bool:
-        return says(name, r"conver\w+|purchased?|bought") and bool((truth(sample[name]) == 1).all())
-
-    lists_orders = paying >= 0.9 and any(map(is_order, sample.columns))
-    is_per_order = reads(money, OF_ONE_ORDER) and not any(sense(name) is Sense.ACTION for name in outcomes)
-    all_bought = paying == 1 and len(sample) >= FEWEST_TO_TELL and (is_per_order or any(map(everyone_bought, outcomes)))
-    if not lists_orders and not all_bought:
+    paying = (np.nan_to_num(digits(sample[spent])) > 0).mean()
+    has_orders = paying >= 0.9 and any(lists_orders(profile, name) for name in sample.columns)  # some are free
+    if not has_orders and not (money and paying == 1 and _all_bought(profile, money)):
         return None
     problem = (
         "Every row is a purchase, so the file does not say how many visitors bought nothing. A variant with more "
         "buyers could look worse. For a verdict on revenue, export one row for every visitor."
     )
-    answers = {"Yes, compare what buyers spent": {"outcome": [money]}}
-    return Choice("Is this a test among buyers only?", problem, money, answers)
+    answers = {"Yes, compare what buyers spent": {"outcome": [spent]}}
+    return Choice("Is this a test among buyers only?", problem, spent, answers)
+
+
+def _all_bought(profile: Profile, money: str) -> bool:
+    """Amounts above zero may be anyone's. A flag, a heading, or people who have one row or several shows purchases."""
+    sample, outcomes = profile.sample, profile.given(ColumnRole.OUTCOME)
+    if len(sample) < FEWEST_TO_TELL:
+        return False
+    if actions := [name for name in outcomes if sense(name) is Sense.ACTION]:
+        return any(reads(name, BOUGHT) and (truth(sample[name]) == 1).all() for name in actions)
+    if reads(money, OF_ONE_ORDER):
+        return True
+    buyers = [name for name in profile.given(ColumnRole.USER) if not is_place(name)]
+    if not buyers or not profile.has(ColumnRole.DATE) or not says(money, "revenue|amount|spen[dt]"):
+        return False
+    rows = profile.table[buyers[0]][:MOST_COMPARED].text.value_counts()
+    return 0.1 < (rows == 1).mean() < 0.95
 
 
 def _unfinished_waits(profile: Profile) -> Choice | None:

@@ -18,7 +18,7 @@ SESSION = "session|visit|impression|auction|request|page ?view|hit"
 ORDER = "order|transaction|txn|invoice|purchase|booking|receipt|payment|sale"
 PLACE = (
     "store|shop|location|branch|outlet|restaurant|site|school|classroom|clinic|hospital|village|city|county|region"
-    "|market|dma|geo|cluster|company|org|organi[sz]ation|workspace|merchant|seller"
+    "|market|dma|geo|cluster|company|org|organi[sz]ation|workspace|merchant|seller|hotel|property|gym|warehouse"
 )
 SPAN = r"(?:\d+ ?)?(?:d|w|m|days?|weeks?|months?|mo|quarter|years?|yr|period)"
 
@@ -40,16 +40,16 @@ READINGS = (
 BEHAVIOUR = (
     r"(?:time|duration|length) (?:on|in|of) \w+|duration|dwell|watch\w*|engag\w+|active|activity|steps?|depth|scroll\w*"
     r"|visit(?:ed)?|viewed|\w*rounds|appl(?:y|ication)|applied(?! \w+)|finished|confirm(?:ed)?|buy|sale|join(?:ed)?"
-    r"|metric|kpi|result|target|y|value|^time$|^(?:d|day|week) ?\d+$"
+    r"|metric|kpi|result|target|y|value|weight (?:loss|gain|change)|^time$|^(?:d|day|week) ?\d+$"
 )
 DEEDS = (
-    "enroll?|register|subscribe|install|open|submit|pay|buy|gave|donated?|voted|redeem(?:ed)?|won"
+    "enroll?|register|subscribe|install|open|submit|pay|buy|gave|donated?|voted|redeem(?:ed)?|won|preorder(?:s|ed)?"
     "|gekauft|kauf|compra|compro|convertido|achat|converti"
 )
 BEFORE = (
-    "pre(?! ?order)|prior|previous|prev|past|before|baseline|history|historic(?:al)?|ago|existing|initial|ltm"
-    "|covariates?|cuped"
-    f"|lag(?:ged)?|last {SPAN}|at (?:signup|start|assignment|entry)"
+    r"pre(?! ?order)|pre(?:test|period|exp\w*)|prior|previous(?:ly)?|prev|past|baseline|ago|ltm|l ?\d+ ?d|lag(?:ged)?"
+    r"|^before|before$|before (?:the )?(?:test|exp\w*|assignment|launch|start)|covariates?|cuped"
+    f"|last {SPAN}|last (?:{ORDER}) (?:amount|value)|at (?:signup|start|assignment|entry)"
 )
 TRAITS = (
     r"age|alter|edad|idade|\w*birth|sex|gender|gendr|geschlecht|male|female|(?:wo)?mens|race|black|white|asian|hisp\w*"
@@ -63,16 +63,26 @@ STANDING = (
     r"(?:is|has) (?:an? )?(?:subscriber|referral|registered|verified)"
     r"|.*\b(?:loyalty|logged ?in\w*|accts|accounts|cards)\b.*|used (?:discount|bogo)"
 )
+BELONGINGS = "phone|handset|car|domain|provider|account"
 MONTHS_BACK = r"\d+ ?(?:m|mo|mnth|months?|yr|years?)"
-# These stay traits beside any other word, as in "credit score" or "income amount".
+# These stay traits beside a word for money, as in "income amount", but not beside a deed, as in "credit card added".
 FIRM_TRAITS = (
-    "income|salary|bal|balance|credit|propensity|predicted|probability|weight|p ?value"
-    "|(?:days|weeks|months|years) since|(?:months|years) from"
+    r"income|salary|bal|balance|credit|propensity|probability|weight(?! (?:loss|gain|change))|p ?value|histor\w+"
+    "|existing|initial|(?:days|weeks|months|years) since|(?:months|years) from"
 )
-# How much of the treatment someone got.
+DEED = r"(?!predicted|estimated|expected|stated|reported)\w{3,}ed"
+# What someone was given: the treatment itself, and then words for how much of it they got.
+GIVEN = (
+    r"(?:discount|voucher|coupon|incentive|bonus) (?:amount|value|size|pct|percent)|predicted \w+.*"
+    "|(?:(?:saw|got|has|is|shown|received) )?new (?:page|design|layout|flow|checkout|feature)"
+)
 DOSE = "exposed|exposure|treated|treat|treatment|assigned|delivered|received|shown|ads|price|discount"
 CLOCK = "(?:.* )?(?:hour|day|weekday|dow|week|month|year)(?: of \\w+| no| number)?"
-BOOKKEEPING = rf"(?:.* )?(?:id|uuid|guid|index|unnamed(?: \d+)?|row|rank)|.+ (?:{ID})|column \d+|.*(?:time ?stamp|\bts)"
+EARLIER_OR_LATER = "(?:is )?(?:post|after)(?: period)?"  # a flag that dates a row
+BOOKKEEPING = (
+    rf"(?:.* )?(?:id|uuid|guid|index|unnamed(?: \d+)?|row|rank)|.+ (?:{ID})|column \d+|session"
+    rf"|.*(?:time ?stamp|\bts)|{EARLIER_OR_LATER}"
+)
 TIME = "at|on|date|time|timestamp|datetime|ts|dt"
 ASSIGNMENT = (
     r"assign\w*|expos\w+|enrol\w*|entered|entry|bucket\w*|randomi[sz]\w+|allocat\w+|first seen"
@@ -99,7 +109,7 @@ def says(name: str, words: str) -> bool:
 def sense(name: str) -> Sense:
     if reads(name, BOOKKEEPING):
         return Sense.BOOKKEEPING
-    if says(name, f"{BEFORE}|{FIRM_TRAITS}"):
+    if says(name, BEFORE) or reads(name, GIVEN) or (says(name, FIRM_TRAITS) and not says(name, DEED)):
         return Sense.TRAIT
     if says(name, MONEY):
         return Sense.MEASURE
@@ -111,7 +121,7 @@ def sense(name: str) -> Sense:
         return Sense.MEASURE
     if says(name, f"{TRAITS}|{DOSE}") or meaning(name).role == ColumnRole.SEGMENT:
         return Sense.TRAIT
-    if says(name, MONTHS_BACK):
+    if says(name, MONTHS_BACK) and not says(name, "after|within|next|first|post"):
         return Sense.STANDING
     if says(name, f"{COUNTS}|{READINGS}|{BEHAVIOUR}") or meaning(name).role == ColumnRole.TOTAL_TIME:
         return Sense.MEASURE
@@ -148,7 +158,7 @@ def is_place(name: str) -> bool:
 
 def is_about_the_person(name: str) -> bool:
     """Whether a heading names something that no test assigns, such as a device or an age."""
-    return meaning(name).role == ColumnRole.SEGMENT or says(name, f"{TRAITS}|{FIRM_TRAITS}|{BEFORE}")
+    return meaning(name).role == ColumnRole.SEGMENT or says(name, f"{TRAITS}|{FIRM_TRAITS}|{BEFORE}|{BELONGINGS}")
 
 
 def is_stamp(name: str) -> bool:
@@ -157,7 +167,7 @@ def is_stamp(name: str) -> bool:
 
 
 def is_assignment_time(name: str) -> bool:
-    return says(name, ASSIGNMENT) and says(name, f"{TIME}|day|first seen")
+    return says(name, ASSIGNMENT) and says(name, f"{TIME}|day|^first")
 
 
 def timed_action(name: str) -> str:
@@ -166,6 +176,11 @@ def timed_action(name: str) -> str:
     action = (found[1] or found[2]) if found else ""
     is_action = sense(action) is Sense.ACTION or says(action, "application|applied")
     return action if is_action and not says(action, "last|latest") else ""
+
+
+def is_event_time(name: str) -> bool:
+    """Whether a column says when whatever a row records took place."""
+    return reads(name, f"(?:event|action|activity) (?:{TIME})(?: utc)?")
 
 
 def same_action(first: str, second: str) -> bool:

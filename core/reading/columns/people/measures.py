@@ -11,6 +11,7 @@ from .headings import (
     MONEY,
     PERSON,
     is_assignment_time,
+    is_event_time,
     is_id_of,
     is_place,
     kind_of,
@@ -46,13 +47,17 @@ class Measure(NamedTuple):
         return self.word or self.column
 
 
+def may_date_an_outcome(name: str) -> bool:
+    return bool(timed_action(name)) or is_event_time(name)
+
+
 def measures(roles: Roles, header: Collection[str], times: Collection[str]) -> list[Measure]:
     """One for each outcome column.
 
     Args:
         roles: The table's roles.
         header: All of its columns.
-        times: Those that hold dates.
+        times: Those that hold dates, and for which `may_date_an_outcome` holds.
     """
     kinds = {name: kind for role, kind in STATED_KINDS.items() for name in roles.get(role, [])}
     kinds |= {name: kind_of(name) for name in roles.get(ColumnRole.OUTCOME, [])}
@@ -82,4 +87,5 @@ def _time_of(outcome: str, times: list[str]) -> str | None:
     own = [name for name, action in actions.items() if same_action(action, outcome)]
     buying = [name for name, action in actions.items() if says(action, BUYING)]
     is_bought = says(outcome, MONEY) or reads(outcome, BOUGHT)
-    return next(iter(own or (buying if is_bought and len(buying) == 1 else [])), None)
+    bought_at = buying if is_bought and len(buying) == 1 else []
+    return next(iter([*own, *bought_at, *filter(is_event_time, times)]), None)

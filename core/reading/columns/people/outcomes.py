@@ -2,16 +2,31 @@
 
 import re
 
+import numpy as np
+
 from ....people.kinds import Kind
 from ...roles import OUTCOME_ROLES, ColumnRole
-from ...values.numbers import BLANK, numeric, truth
+from ...values.numbers import BLANK, digits, numeric, truth
 from ...vocabulary import Hint, meaning, normal, reads
 from ..profiles import Profile
 from .balance import follows_the_variant, is_unbalanced
-from .headings import DOSE, MONEY, ORDER, Sense, is_id_of, is_place, kind_of, same_action, says, sense, timed_action
+from .headings import (
+    DEED,
+    DOSE,
+    MONEY,
+    ORDER,
+    Sense,
+    is_id_of,
+    is_place,
+    kind_of,
+    same_action,
+    says,
+    sense,
+    timed_action,
+)
 from .marks import is_duration, is_marker, names_actions
-from .measures import RATE_SIZES
-from .rows import counts_people
+from .measures import BOUGHT, RATE_SIZES
+from .rows import counts_people, lists_orders
 
 MOST_UNKNOWN = 5  # more columns of unknown name than this are a model's features
 EXPOSURE = r"(?:hours|days|weeks|months|years|time) (?:observed|exposed|at risk)|policy years|follow ?up(?: \w+)?"
@@ -58,6 +73,7 @@ def _likely_outcomes(profile: Profile) -> list[str]:
     free = [name for name in profile.free() if _may_be_outcome(name) and not _is_the_earlier(name, profile.free())]
     numbers = [name for name in free if _is_measured(profile, name) and not follows_the_variant(profile, name)]
     known = [name for name in numbers if sense(name) in (Sense.ACTION, Sense.MEASURE)]
+    known = [name for name in known if not _is_standing_money(profile, name, known)]
     known += _markers(profile, known)
     if not any(sense(name) is Sense.ACTION for name in known):
         known += _worded(profile, known)
@@ -68,16 +84,27 @@ def _likely_outcomes(profile: Profile) -> list[str]:
 
 def _unknown_outcomes(profile: Profile, numbers: list[str], *, alone: bool) -> list[str]:
     """Among traits, a column of unknown name is one more, unless it is a deed or the variants differ in it."""
-    unknown = [name for name in numbers if sense(name) is Sense.UNKNOWN]
+    # An id has more than two values, so "entered code" is then a deed.
+    flags = [name for name in numbers if sense(name) is Sense.BOOKKEEPING and profile.is_binary(name)]
+    unknown = [name for name in numbers if sense(name) is Sense.UNKNOWN or (name in flags and says(name, DEED))]
     standings = [name for name in numbers if sense(name) is Sense.STANDING]
     has_traits = bool(standings) or any(sense(name) is Sense.TRAIT and not says(name, DOSE) for name in numbers)
     has_traits |= any(says(name, "age|sex|gender") for name in profile.table.columns)
-    deeds = [name for name in unknown if says(name, r"\w{3,}ed|^no$") and profile.is_binary(name)]
+    deeds = [name for name in unknown if says(name, f"{DEED}|^no$") and profile.is_binary(name)]
     if not has_traits and len(unknown) <= (1 if alone else MOST_UNKNOWN):
         return unknown
     if alone:
         return deeds if len(deeds) == 1 else []
     return [name for name in (*unknown, *standings) if name in deeds or is_unbalanced(profile, name)]
+
+
+def _is_standing_money(profile: Profile, name: str, known: list[str]) -> bool:
+    """A lifetime value or a monthly spend that even those who did not buy have is older than the test."""
+    bought = [other for other in known if reads(other, BOUGHT) and profile.is_binary(other)]
+    if not bought or not says(name, MONEY) or not says(name, "ltv|lifetime|monthly|annual|yearly|loan"):
+        return False
+    others = np.nan_to_num(digits(profile.sample[name]))[truth(profile.sample[bought[0]]) == 0]
+    return bool(np.count_nonzero(others) > len(others) / 2) and not is_unbalanced(profile, name)
 
 
 def _is_the_earlier(name: str, header: list[str]) -> bool:
@@ -122,6 +149,8 @@ def _is_measured(profile: Profile, name: str) -> bool:
     is_telling = sense(name) is Sense.ACTION or says(name, MONEY)
     measured = profile.is_binary(name) or profile.share(name, numeric) >= (0.5 if is_telling else 0.9)
     if not measured or profile.is_date(name) or is_marker(name, profile.sample[name]):
+        return False
+    if lists_orders(profile, name):
         return False
     return sense(name) in (Sense.ACTION, Sense.MEASURE) or not profile.is_serial(name)
 

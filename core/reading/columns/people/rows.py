@@ -6,10 +6,10 @@ import numpy as np
 
 from ...cells import group, how_many
 from ...roles import KEYS, OUTCOME_ROLES, SIZE_ROLES, ColumnRole
-from ...values.numbers import digits
+from ...values.numbers import BLANK, digits
 from ...vocabulary import Hint, meaning, normal, reads
 from ..profiles import Profile
-from .headings import PERSON, SESSION, Sense, is_id_of, is_place, says, sense
+from .headings import ORDER, PERSON, SESSION, Sense, is_id_of, is_place, says, sense
 from .marks import names_actions
 
 CROWD = 10  # rows that nothing tells apart, from which they are taken for people
@@ -109,6 +109,15 @@ def find_person(profile: Profile) -> None:
         profile.give(ColumnRole.USER, [*_repeated_units(profile), *people, *named], 1)
 
 
+def lists_orders(profile: Profile, name: str) -> bool:
+    """Whether a column gives every row an order's id or date. Under a bare "order", ids differ and counts do not."""
+    cells = profile.sample[name]
+    is_headed = is_id_of(name, ORDER) or reads(name, f"(?:{ORDER}) (?:date|time|timestamp)")
+    is_bare = reads(name, "order|transaction|invoice") and CROWD < cells.distinct == len(cells)
+    is_whole = is_bare and not cells.matches(r".*[.,]\d+").any()
+    return (is_headed or is_whole) and not cells.matches(f"{BLANK}|0").any()
+
+
 def counts_people(name: str) -> bool:
     """Unlike sessions or impressions, which one person may have several of."""
     return meaning(name).role == ColumnRole.VISITORS and meaning(name).rank <= meaning("sample size").rank
@@ -140,15 +149,17 @@ def nested_places(profile: Profile, fewest: int = 2) -> list[str]:
 
 
 def _repeated_units(profile: Profile) -> list[str]:
-    """Columns of shops, or of ids of any kind, each of which is in one variant and may have several rows."""
+    """Columns whose values are each in one variant: shops, ids that repeat, or whatever recurs once a period."""
     periods = [*profile.given(ColumnRole.DATE, ColumnRole.DAY), *profile.best(Hint.PERIOD)]
 
     def is_unit(name: str) -> bool:
-        if not reads(name, ".*id|ip(?: address)?|login|e ?mail(?: address)?|phone") or is_place(name):
+        is_id = reads(name, ".*id|ip(?: address)?|login|e ?mail(?: address)?|phone")
+        if is_place(name) or not (is_id or (periods and meaning(name).role == Hint.UNKNOWN)):
             return False
         units, rows = _units_to_a_variant(profile, name), len(profile.sample)
-        once_a_period = bool(periods) and units >= 2 and _groups(profile, name, *periods) == rows
-        return _groups(profile, name) < rows and (once_a_period or units >= FEWEST_UNKNOWN_UNITS)
+        recurs = bool(periods) and units >= 2 and 2 * _groups(profile, name) <= rows
+        once_a_period = recurs and _groups(profile, name, *periods) == rows
+        return _groups(profile, name) < rows and (once_a_period or (is_id and units >= FEWEST_UNKNOWN_UNITS))
 
     return [*nested_places(profile), *sorted(filter(is_unit, profile.best()), key=lambda name: _groups(profile, name))]
 

@@ -7,6 +7,7 @@ from enum import IntEnum, auto
 import pandas as pd
 
 from ....wording import listed, quoted
+from ...cells import Column
 from ...problems import MAX_VARIANTS, Choice
 from ...roles import ColumnRole
 from ...values.numbers import BLANK
@@ -19,8 +20,8 @@ MOST_UNNAMED = 12  # variants, in a column whose heading does not say that it ho
 MOST_ANSWERS = 4
 SAME_SPLIT = 0.75  # the share of rows in which two columns must agree to be one assignment
 
-ARM_WORDS = "control|ctrl|baseline|holdout|original|placebo|treatment|treated|variant|variation|test|exposed"
-ARM = rf"(?:.*[ _-])?(?:{ARM_WORDS})(?:[ _\d-].*)?"
+ARMS = "control|ctrl|holdout|placebo|treatment|treated|variant|variation|exposed"
+LOOSE_ARMS = "test|baseline|original"  # an account may be a test, and a plan the baseline
 NO_ARMS = r"test|train(?:ing)?|val(?:id(?:ation)?)?|prod(?:uction)?|staging|real"  # a data set's or a server's kind
 SPLIT = "variant|variation|arm|treatment|treated|treat|trt|bucket|ab|grp|split"
 FILLER = "is|in|was|flag|flg|ind|indicator|dummy|key|id|group|assigned|assignment|first|test"
@@ -40,6 +41,7 @@ class Claim(IntEnum):
     HEADED = auto()  # variant, test_group
     HOLDS_ARMS = auto()  # control and treatment
     LOOSELY_HEADED = auto()  # group, treatment_flag
+    MAY_HOLD_ARMS = auto()  # base and test
     SWITCH = auto()  # test, promotion
     DESIGN = auto()  # checkout_page
     LETTERED = auto()  # A, B and C
@@ -72,7 +74,7 @@ def find_variant(profile: Profile) -> Choice | None:
 
 def ask_for_variant(profile: Profile) -> Choice | None:
     """Where no column has a claim, those with a few values are the possible answers."""
-    names = [*profile.given(ColumnRole.SEGMENT, ColumnRole.OUTCOME), *profile.best()]
+    names = [*profile.given(ColumnRole.EXPERIMENT, ColumnRole.SEGMENT, ColumnRole.OUTCOME), *profile.best()]
     few = [name for name in names if 1 < profile.sample[name].distinct <= MOST_UNNAMED]
     few = [name for name in few if sense(name) not in (Sense.ACTION, Sense.MEASURE) or profile.is_text(name)]
     few.sort(key=lambda name: (is_about_the_person(name), profile.sample[name].distinct))
@@ -98,7 +100,8 @@ def _claim(profile: Profile, name: str) -> Claim | None:
         return None
     values = sorted(set(cells[~cells.matches(BLANK)].folded.text))
     is_text, few = profile.is_text(name), len(values) <= MOST_UNNAMED
-    if not profile.is_number(name) and few and _holds_arms(profile, name, values):
+    is_backed = heading.role == ColumnRole.VARIANT and _holds_word(cells, LOOSE_ARMS)
+    if not profile.is_number(name) and few and (is_backed or _holds_arms(profile, name, values)):
         return Claim.HOLDS_ARMS
     if heading.role == ColumnRole.VARIANT or (few and _is_headed_as_a_split(name, is_text=is_text)):
         return Claim.LOOSELY_HEADED
@@ -108,6 +111,8 @@ def _claim(profile: Profile, name: str) -> Claim | None:
         return None
     if not is_text:
         return Claim.SWITCH if reads(name, SWITCH) else None
+    if _holds_word(cells, LOOSE_ARMS):
+        return Claim.MAY_HOLD_ARMS
     if heading.role in (Hint.PROJECT, ColumnRole.EXPERIMENT):
         return Claim.PROJECT if heading.role == Hint.PROJECT else None
     if heading.role == Hint.LABEL or says(name, DESIGN) or [value[:3] for value in values] == ["new", "old"]:
@@ -116,12 +121,16 @@ def _claim(profile: Profile, name: str) -> Claim | None:
     return Claim.LETTERED if (lettered and not says(name, A_GRADE)) or values == ["off", "on"] else None
 
 
+def _holds_word(cells: Column, words: str) -> bool:
+    return bool(cells.matches(rf"(?:.*[ _-])?(?:{words})(?:[ _\d-].*)?").any())
+
+
 def _holds_arms(profile: Profile, name: str, values: list[str]) -> bool:
     """A control's name, or "No email" beside the emails that were sent."""
     cells = profile.sample[name]
     withheld = [value.removeprefix("no ") for value in values if value.startswith("no ")]
     given = any(value.endswith(f" {thing}") for thing in withheld for value in values if not value.startswith("no "))
-    return bool(cells.matches(ARM).any()) or values == ["con", "exp"] or (given and reads(name, ColumnRole.SEGMENT))
+    return _holds_word(cells, ARMS) or values == ["con", "exp"] or (given and reads(name, ColumnRole.SEGMENT))
 
 
 def _is_headed_as_a_split(name: str, *, is_text: bool) -> bool:

@@ -3,12 +3,15 @@
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...cells import Column, Table
 from ...columns.people.marks import is_duration
 from ...corrections import DateOrder
 from ...values.dates import day_numbers, parse_dates, without_times
 from ...values.numbers import BLANK, Numbers, numeric, parse, truth
+
+ZONE = r":\d\d(?:\.\d+)? ?(?:z|utc|gmt|(?P<sign>[-+])(?P<hours>\d\d):?(?P<minutes>\d\d)?)"
 
 
 def by_row(values: np.ndarray, column: Column) -> pa.Array:
@@ -59,6 +62,16 @@ def days(column: Column) -> pa.Array:
     return by_row(np.where(np.isinf(numbers), np.nan, numbers), column)
 
 
-def times(column: Column, order: DateOrder | None) -> pa.Array:
-    """Each row's date and time of day, as written."""
-    return pa.array(pd.Series(parse_dates(column, order)[0]), pa.timestamp("s"))
+def has_zones(sample: Column) -> bool:
+    return bool(sample.matches(f"{BLANK}|.*{ZONE}").all())
+
+
+def times(column: Column, order: DateOrder | None, *, in_utc: bool) -> pa.Array:
+    """Each row's date and time of day, as written or in UTC."""
+    moments = pd.Series(parse_dates(column, order)[0])
+    if in_utc:
+        zone = pc.extract_regex(pa.array(column.values), f"(?i){ZONE}$")
+        sign, hours, minutes = (pc.struct_field(zone, part).to_pandas() for part in ("sign", "hours", "minutes"))
+        offset = 60 * pd.to_numeric(hours, "coerce").fillna(0) + pd.to_numeric(minutes, "coerce").fillna(0)
+        moments -= offset.where(sign != "-", -offset).to_numpy(int).astype("timedelta64[m]")[column.codes]
+    return pa.array(moments, pa.timestamp("s"))

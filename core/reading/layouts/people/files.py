@@ -12,13 +12,13 @@ from ....people.local import TABLE, LocalDatabase, connected
 from ....wording import plural
 from ...cells import Column, Roles, Table
 from ...cells.column import serial_numbers
-from ...columns.people.headings import is_stamp, timed_action
+from ...columns.people.headings import is_stamp
 from ...columns.people.marks import MOST_WORDS, is_marker, is_worded, words_in
-from ...columns.people.measures import Measure, measures
+from ...columns.people.measures import Measure, may_date_an_outcome, measures
 from ...corrections import Corrections
 from ...problems import SPLIT_UP, OverLimit, Refusal
 from ...values.dates import dated
-from ...values.numbers import truth
+from ...values.numbers import BLANK, truth
 from ...vocabulary import NAMELESS, TOTAL
 from ..draft import Draft, Place
 from ..labels import UNASSIGNED, names_of
@@ -27,11 +27,14 @@ from . import cells
 from .counting import count_people
 from .mirrors import contradictions
 from .origin import ATTRIBUTES, NAMES, Fault, Origin
+from .periods import without_earlier_period
 
 
 def draft(piece: Piece, corrections: Corrections) -> Draft:
     """Count the people in a table that has the role `outcome`."""
     table, roles = _without_totals(piece.table, piece.roles), piece.roles
+    totals = len(piece.table) - len(table)
+    table, period_notes = without_earlier_period(table, roles)
     if not len(table):
         raise Refusal("No row names a variant.", "Check the variant column.", column=roles["variant"][0])
     warnings = list(contradictions(table, roles))
@@ -52,7 +55,8 @@ def draft(piece: Piece, corrections: Corrections) -> Draft:
     except MemoryError:
         raise OverLimit("Counting these people takes more memory than is allowed.", SPLIT_UP) from None
 
-    if totals := len(piece.table) - len(table):
+    counted.notes += period_notes
+    if totals:
         counted.notes.insert(0, f"{plural(totals, 'total row')} ignored.")
     if "date" in counted:
         counted.notes += source.date_notes
@@ -80,7 +84,7 @@ def _by_word(table: Table, measure: Measure) -> list[Measure]:
         return [measure]
     words = words_in(table[measure.column])[:MOST_WORDS]
     kind = Kind.AVERAGE if measure.kind is Kind.AVERAGE else Kind.UNKNOWN
-    return [Measure(measure.column, kind, word=word) for word in words] or [measure]
+    return [Measure(measure.column, kind, time=measure.time, word=word) for word in words] or [measure]
 
 
 def _identity(table: Table, roles: Roles) -> pa.Table | None:
@@ -92,7 +96,7 @@ def _identity(table: Table, roles: Roles) -> pa.Table | None:
 
 def _holds_times(table: Table, name: str) -> bool:
     sample = table.sample[name]
-    return bool(timed_action(name)) and is_marker(name, sample) and bool(dated(sample).any())
+    return may_date_an_outcome(name) and dated(sample).sum() > (~sample.matches(BLANK)).sum() / 2
 
 
 @dataclass
@@ -105,6 +109,7 @@ class Source:
     arrays: dict[str, pa.Array | pa.ChunkedArray] = field(default_factory=dict)
     faults: list[Fault] = field(default_factory=list)
     date_notes: list[str] = field(default_factory=list)
+    zoned: bool = False  # all times that are compared say their zone
     relation: sa.TableClause = field(default_factory=lambda: sa.table(TABLE))
 
     def people(self, wanted: list[Measure]) -> People:
@@ -121,7 +126,8 @@ class Source:
         others = [name for name in table.columns if user and name != user]
         described = {measure.column for measure in wanted if not measure.word}
         described |= {roles[role][0] for role in NAMES if role in roles}
-        timed = any(measure.time for measure in wanted)
+        timed = [measure.time for measure in wanted if measure.time]
+        self.zoned = bool(timed) and all(cells.has_zones(table.sample[name]) for name in (*timed, roles["date"][0]))
         return People(
             names={role: self._text(column) for role, column in names.items()},
             outcomes=[self._outcome(measure) for measure in wanted],
@@ -145,7 +151,7 @@ class Source:
         return self._add(column.to_arrow())
 
     def _times(self, name: str) -> Sql:
-        return self._add(cells.times(self.table[name], self.corrections.dates))
+        return self._add(cells.times(self.table[name], self.corrections.dates, in_utc=self.zoned))
 
     def _day(self) -> Sql | None:
         if "date" in self.roles:

@@ -9,15 +9,16 @@ from ....domain.problem import Problem
 from ....wording import plural, quoted
 from ...cells import Roles, Table, group
 from ...problems import MAX_VARIANTS
+from ...roles import ColumnRole
 from ..labels import outside_the_test
 
-AGREEMENT = 0.75  # the least share of each variant's rows that has that variant's own value
-FEWEST_ROWS = 10  # in each variant, for such agreement not to be chance
+# The least share of each variant's rows that has its usual value, and the rows that make that share more than chance.
+AGREEMENTS = ((0.75, 10), (0.6, 100))
 
 
 def contradictions(table: Table, roles: Roles) -> Iterator[Problem]:
-    """A warning for each unused column in which some rows have another variant's value."""
-    used = {name for names in roles.values() for name in names}
+    """A warning for each unused column, or segment, in which some rows have another variant's value."""
+    used = {name for role, names in roles.items() if role != ColumnRole.SEGMENT for name in names}
     variant = roles["variant"][0]
     for name in table.columns:
         if name not in used and 1 < table.sample[name].distinct <= MAX_VARIANTS:
@@ -45,9 +46,10 @@ def _contradicting(table: Table, roles: Roles, name: str) -> np.ndarray:
         {"experiment": experiment[rows], "variant": variant.codes[rows], "cell": cells.codes[rows], "key": key[rows]}
     ).assign(size=sizes[key[rows]])
     pairs["of"] = pairs.groupby(["experiment", "variant"])["size"].transform("sum")
-    is_usual = (pairs["size"] >= AGREEMENT * pairs["of"]) & (pairs["of"] >= FEWEST_ROWS)
+    is_usual = np.any([(pairs["size"] >= share * pairs["of"]) & (pairs["of"] >= n) for share, n in AGREEMENTS], axis=0)
     usual = pairs[is_usual]
-    mirrored = usual.groupby("experiment")["cell"].nunique().eq(pairs.groupby("experiment")["variant"].nunique())
+    every_variant = usual.groupby("experiment").size().eq(pairs.groupby("experiment")["variant"].nunique())
+    mirrored = every_variant & (usual.groupby("experiment")["cell"].nunique().reindex(every_variant.index) > 1)
     others = pairs[~is_usual & pairs["experiment"].map(mirrored)]
     wrong = others.merge(usual[["experiment", "cell"]])["key"]
     return np.flatnonzero(np.isin(key, wrong)) if len(wrong) else np.arange(0)
