@@ -5,12 +5,13 @@ import streamlit as st
 
 from core.wording import plural
 from core.workspace.uploads import Uploads
+from core.workspace.visit import Visit
 from pages.shell import address, session
 from pages.shell.markdown import escape_markdown
 from pages.shell.navigation import enter
 from pages.widgets.data.account import account
-from pages.widgets.data.problems import problem_table
-from pages.widgets.data.saved import saved_data
+from pages.widgets.data.experiments import experiments
+from pages.widgets.data.imports import imports
 from pages.widgets.data.sources import data_files, live_sources
 from pages.widgets.data.upload_card import upload_card
 from pages.widgets.data.uploader import paste_cells, uploader
@@ -25,19 +26,21 @@ EXAMPLE = pd.DataFrame(
     ],
     columns=["experiment", "variant", "visitors", "conversions"],
 )
-MOST_REASONS, MOST_NOTES = 3, 5
+MOST_REASONS = 3
 
 
-def headline(uploads: Uploads) -> None:
-    ready = uploads.counts().table["experiment"].nunique()
-    waiting = sum(bool(upload.reading.questions) for upload in uploads)
+def headline(visit: Visit) -> None:
+    ready = len(visit.intake.latest_experiments())
+    waiting = sum(bool(each.question) for each in visit.intake.preview().pending)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if ready:
+        if waiting:
+            st.subheader(f"{plural(waiting, 'file')} waiting for your answer.", anchor=False)
+        elif ready:
             st.subheader(f"{plural(ready, 'experiment')} ready.", anchor=False, width="content")
             if st.button("Open the Portfolio", type="primary", icon=":material/arrow_forward:", icon_position="right"):
                 address.open_screen("portfolio")
-        elif waiting:
-            st.subheader(f"{plural(waiting, 'file')} waiting for your answer.", anchor=False)
+        elif visit.ledger.in_effect:
+            st.subheader("Drop the newest export to update your experiments.", anchor=False)
         else:
             st.subheader("Bring the export you already have.", anchor=False)
 
@@ -47,26 +50,6 @@ def refusals(uploads: Uploads) -> None:
         for problem in upload.counts.problems.head(MOST_REASONS).itertuples():
             why = escape_markdown(f"{problem.problem} {problem.fix}")
             st.error(f"**{escape_markdown(problem.file)} was not read.** {why}", icon=":material/error:")
-
-
-def overlaps(uploads: Uploads) -> None:
-    """What one upload did to another."""
-    on_cards = {note for upload in uploads for note in upload.counts.notes}
-    notes = [note for note in dict.fromkeys(uploads.counts().notes) if note not in on_cards]
-    for note in notes[:MOST_NOTES]:
-        st.info(escape_markdown(note), icon=":material/update:")
-
-
-def problems(uploads: Uploads) -> None:
-    found = uploads.counts().problems
-    found = found[found["question"].isna()]  # each card asks its own questions
-    if found.empty:
-        return
-    lost = found.loc[found["left_out"], "experiment"].nunique()
-    cost = f"{plural(lost, 'experiment')} left out." if lost else "No experiment was left out."
-    st.subheader(plural(len(found), "problem"), anchor=False)
-    st.markdown(f"{cost} To fix a problem, change the file and upload it again.")
-    problem_table(found)
 
 
 def what_to_bring() -> None:
@@ -94,22 +77,19 @@ with heading("Data"):
     st.download_button("Template", template, "template.csv", "text/csv", on_click="ignore", icon=":material/download:")
 
 # Each part has a slot of its own, so that one coming or going does not move the others.
-headline(visit.uploads)
+headline(visit)
 with st.container():
     uploader()
     refusals(visit.uploads)
 with st.container():
-    overlaps(visit.uploads)
-with st.container():
-    for position, upload in enumerate(reversed(list(visit.uploads))):
-        upload_card(visit, upload, newest=position == 0)
-with st.container():
-    if visit.uploads:
-        problems(visit.uploads)
-    else:
+    for position, pending in enumerate(reversed(visit.intake.preview().pending)):
+        upload_card(visit, pending, newest=position == 0)
+    if not (visit.uploads or visit.ledger.imports):
         what_to_bring()
-
-saved_data(visit)
+with st.container():
+    imports(visit)
+with st.container():
+    experiments(visit)
 live_sources(visit)
 data_files(visit)
 account(visit.who)

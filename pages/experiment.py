@@ -10,10 +10,12 @@ from pages.widgets.experiment_view import experiment_view
 from pages.widgets.heading import heading
 from pages.widgets.settings_form import settings_button
 from pages.widgets.share import share_button
+from pages.widgets.uploaded import uploaded
 
 enter()
 visit, board = session.visit(), session.board()
 actions = heading("Experiment", board)
+uploaded(visit)
 name = experiment_picker(board)
 if name is None:
     st.stop()

@@ -23,6 +23,7 @@ from pages.widgets.questions import portfolio_questions
 from pages.widgets.settings_form import settings_button
 from pages.widgets.share import share_button
 from pages.widgets.tables import experiment_table
+from pages.widgets.uploaded import uploaded
 from pages.widgets.verdicts import LOOKS
 
 ROWS_A_PAGE = 100
@@ -91,9 +92,10 @@ def lifts_chart(page: pd.DataFrame, listed: int) -> None:
 enter()
 visit, board = session.visit(), session.board()
 actions = heading("Portfolio", board)
+uploaded(visit)
 st.subheader(tables.headline(board.undecided), anchor=False)
 with st.container():
-    news.left_out(visit, board)
+    news.left_out(board)
     news.what_changed(visit)
 with st.container():
     portfolio_questions(board)

@@ -2,9 +2,9 @@
 
 import sys
 
-from . import analyze, dashboard
+from . import analyze, dashboard, saving
 
-SUBCOMMANDS = {"analyze": analyze.run}
+SUBCOMMANDS = {"analyze": analyze.run, "save": saving.save, "undo": saving.undo}
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -1,5 +1,6 @@
 """What has been said of each metric, and by whom. The order of precedence is written here alone."""
 
+import unicodedata
 from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
@@ -17,7 +18,7 @@ PRECEDENCE = (Source.WHAT_IF, Source.EXPERIMENT, Source.FILE, Source.METRIC)
 
 def fold(name: str) -> str:
     """The form in which a definition's name matches one in the data."""
-    return name.strip().casefold()
+    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 class Names:

@@ -46,10 +46,10 @@ ASKED: dict[Unclear, tuple[str, dict[str, str]]] = {
 def questions_in(problems: pd.DataFrame) -> tuple[Question, ...]:
     """One for each cause, with the first problem that it caused as its detail."""
     details = problems.dropna(subset="question").groupby("question")["problem"].first()
-    return tuple(_question(cause, details[cause]) for cause in Unclear if cause in details)
+    return tuple(question_about(cause, details[cause]) for cause in Unclear if cause in details)
 
 
-def _question(cause: Unclear, detail: str) -> Question:
+def question_about(cause: Unclear, detail: str) -> Question:
     text, labels = ASKED[cause]
     answers = tuple(Answer(label, {cause.value: str(value)}) for value, label in labels.items())
     return Question(cause, text, detail, answers)

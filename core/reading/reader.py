@@ -47,6 +47,9 @@ class Reading:
     one_variant: bool = False  # so it waits for files with the other variants
     one_day: bool = False  # so it may continue another file
     choice: Question | None = None  # the question about its columns, where a few answers would settle it
+    names_experiments: bool = False  # a column does, and not only the file's name
+    of_people: bool = False  # some table has a row for each person
+    only_counts: bool = False  # every sheet was read as counts, so no person's row can be in the file
 
     @property
     def questions(self) -> tuple[Question, ...]:
@@ -108,12 +111,13 @@ def examine(sources: Sequence[Source], corrections: Corrections) -> Reading:
     found = _gather(sources, corrections)
     tables = _whole_tables(found, corrections)
     parts = [_counts(piece, corrections, named=len(tables) > 1) for piece in tables]
-    counts = combine([*parts, Counts(problems=tabulate(found.problems), notes=found.notes)])
+    unread = Counts(problems=tabulate(found.problems), notes=found.notes)
+    counts = combine([*parts, unread], kinds_are_sure=bool(corrections.rows))
     if not tables:
         return Reading(counts)
     counts = correct(counts, corrections, tables[0].file)
     counts = replace(counts, notes=(*counts.notes, *describe_controls(counts.table)))
-    return _reading(counts, tables, found.pieces, corrections)
+    return _reading(counts, tables, found, corrections)
 
 
 @dataclass
@@ -194,8 +198,9 @@ def _counts(piece: Piece, corrections: Corrections, *, named: bool) -> Counts:
     return Counts(table, counts.problems, tuple(f"{label}: {note}" if named else note for note in notes))
 
 
-def _reading(counts: Counts, tables: list[Piece], parts: list[Piece], corrections: Corrections) -> Reading:
+def _reading(counts: Counts, tables: list[Piece], found: Found, corrections: Corrections) -> Reading:
     """A stacked table is shown by its first part, whose columns are those that the user knows."""
+    parts, of_people = found.pieces, any(ColumnRole.OUTCOME in piece.roles for piece in tables)
     shown = next((piece for piece in tables if piece.doubt), tables[0])
     own = (part for part in parts if part.label == shown.label and part.shape.items() <= shown.shape.items())
     part = next(own, shown)
@@ -207,4 +212,7 @@ def _reading(counts: Counts, tables: list[Piece], parts: list[Piece], correction
         one_variant=all(piece.one_variant for piece in parts),
         one_day=all(len(piece.days) == 1 for piece in parts),
         choice=shown.doubt.asked(corrections.mapping) if isinstance(shown.doubt, Choice) else None,
+        names_experiments=any(ColumnRole.EXPERIMENT in piece.roles for piece in tables),
+        of_people=of_people,
+        only_counts=not (of_people or found.asides or found.problems or any(piece.doubt for piece in tables)),
     )

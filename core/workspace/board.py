@@ -125,5 +125,5 @@ def _analysed(counts: Counts, layers: Layers) -> Results:
 
 
 def _with_decisions(experiments: pd.DataFrame, decisions: pd.DataFrame) -> pd.DataFrame:
-    made = decisions.set_index("experiment").reindex(experiments["experiment"])
+    made = decisions.set_index(decisions["experiment"].map(fold)).reindex(experiments["experiment"].map(fold))
     return experiments.assign(decision=made["decision"].array, decision_note=made["note"].array)

@@ -46,7 +46,7 @@ class Audience:
             return Reach.NOT_AN_EDITOR
         if not visit.workspace.counts(visit.who).table.empty:
             return Reach.SAVED
-        return Reach.PRIVATE if visit.unsaved_uploads() else Reach.SAMPLE
+        return Reach.PRIVATE if len(visit.intake.preview().own.table) else Reach.SAMPLE
 
     def reach(self, kind: str, name: str) -> Reach:
         """For one of the "metrics" or "experiments". What is said of a private file would give some of it away."""
@@ -64,7 +64,7 @@ class Audience:
 
     @cached_property
     def _private(self) -> Names:
-        return Names(*(upload.counts for upload in self._visit.unsaved_uploads()))
+        return Names(self._visit.intake.preview().own)
 
 
 def define(visit: Visit, patch: Patch) -> Defined:

@@ -1,7 +1,8 @@
 """One person's use of the workspace: all that a screen or a command asks for, and all that it changes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import pandas as pd
 
@@ -9,15 +10,19 @@ from ..analysis.portfolio.insights import changes
 from ..analysis.results import Results
 from ..domain.problem import Problem
 from ..domain.settings import Settings
-from ..reading import Corrections
+from ..meaning.statements import fold
 from ..reading.problems import tabulate
+from ..wording import quoted
 from .access import Visitor
 from .board import Board
 from .definitions import Layers
 from .errors import TeamError
 from .files import sample_counts
-from .saved import DataSet, Decision
-from .uploads import File, Header, Upload, Uploads, fingerprint
+from .intake import Intake
+from .ledger.ledger import Ledger
+from .ledger.records import SavedExperiment
+from .saved import Decision
+from .uploads import Uploads
 from .workspace import NOTHING, Workspace
 
 
@@ -46,14 +51,21 @@ class Visit:
         return self.who.may_edit and bool(self.workspace.database)
 
     @property
+    def intake(self) -> Intake:
+        return Intake(self.workspace, self.who, self.uploads)
+
+    @property
+    def ledger(self) -> Ledger:
+        return self.workspace.saved(self.who).ledger
+
+    @property
     def layers(self) -> Layers:
         return Layers(self.deployed, self.workspace.saved(self.who).definitions, self.what_ifs)
 
     def board(self) -> Board:
         """The shared data under this person's unsaved uploads, or the sample while there is neither."""
-        counts, boards = self.workspace.counts(self.who), self.workspace.boards
-        if unsaved := self.unsaved_uploads():
-            counts, boards = self.uploads.laid_over(counts, unsaved), self.uploads.boards
+        preview = self.intake.preview()
+        counts, boards = preview.counts, self.workspace.boards if preview.own.table.empty else self.uploads.boards
         if counts.table.empty:
             return self.workspace.boards.get(sample_counts(), self.layers, NOTHING.decisions, is_sample=True)
         return boards.get(counts, self.layers, self.decisions())
@@ -80,115 +92,49 @@ class Visit:
         return replace(results, problems=pd.concat([results.problems, tabulate(failures)], ignore_index=True))
 
     def changes(self) -> pd.DataFrame | None:
-        """New winners, withdrawn calls and newly broken tests since the previous version. None if there is none."""
-        before, now = self.workspace.previous(self.who), self.board()
+        """The new winners, withdrawn calls and broken tests that the last import brought. None for the first."""
+        before, now = self.ledger.previous, self.board()
         if before is None or now.is_sample:
             return None
         return changes(self.workspace.boards.get(before, self.layers, NOTHING.decisions).results, now.results)
 
-    def upload(self, files: Iterable[File]) -> bool:
-        """Read `files`, and locally save them. True if all of them gave counts and nothing needs an answer."""
-        fresh = self.uploads.add(files, self._saved_corrections)
-        for upload in fresh:
-            self._save_if_local(upload)
-        all_read = all(upload.has_counts and not upload.reading.questions for upload in fresh)
-        return all_read and not self.uploads.refused
-
-    def correct(self, upload: Upload, corrections: Corrections) -> None:
-        """Read an `upload` again with these `corrections`, and locally save it."""
-        self._save_if_local(self.uploads.correct(upload, corrections))
-
-    def save(self, upload: Upload) -> None:
-        """Make an `upload` the newest version of the data set of its name."""
+    def rename(self, experiment: SavedExperiment, name: str) -> None:
+        """As `Store.rename`, which cannot know the names that data files and live sources use."""
+        if fold(name) != fold(experiment.name) and self.is_shared(name):
+            raise TeamError(f"Another experiment is called {quoted(name)}. Choose another name.")
         with self.workspace.writing() as store:
-            store.save(
-                self.who,
-                upload.name,
-                upload.counts,
-                source=upload.source,
-                header=fingerprint(upload.header),
-                corrections=upload.corrections.to_json(),
-            )
-        self.uploads.saved[upload.name] = upload
-
-    def remove(self, upload: Upload) -> None:
-        """Locally this also takes its data set off the dashboard. The versions stay, to be restored or deleted."""
-        was_saved = upload.name in self.uploads.saved
-        self.uploads.remove(upload.name)
-        if was_saved and self.workspace.is_local:
-            with self.workspace.writing() as store:
-                store.withdraw(self.who, upload.name)
-
-    def drop_overtaken_uploads(self) -> None:
-        """A person's own copy of a saved file must not hide a later upload, restore or delete of it."""
-        if self.workspace.store_status(self.who).error:
-            return
-        for upload in filter(self.uploads.is_saved, self.uploads):
-            data_set = self.data_sets().get(upload.name)
-            if not (data_set and _is_newest_version(upload, data_set)):
-                self.uploads.remove(upload.name)
-
-    def data_sets(self) -> dict[str, DataSet]:
-        """What is saved, by name, the most recently changed first."""
-        data_sets = self.workspace.saved(self.who).data_sets
-        return dict(sorted(data_sets.items(), key=lambda item: item[1].latest.id, reverse=True))
-
-    def keep_newest_file(self, name: str) -> None:
-        with self.workspace.writing() as store:
-            store.keep_newest(self.who, name)
-
-    def restore(self, name: str, version: int) -> None:
-        with self.workspace.writing() as store:
-            store.restore(self.who, name, version)
-
-    def delete(self, data_set: DataSet) -> None:
-        """Erase every version, unless someone has added one since `data_set` was read."""
-        with self.workspace.writing() as store:
-            store.delete(self.who, data_set.name, seen=data_set.latest.id)
+            store.rename(self.who, experiment.id, name)
 
     def decisions(self) -> pd.DataFrame:
         """The standing decisions. Who made them is told only to people whom the deployer has listed."""
         decisions = self.workspace.saved(self.who).decisions
-        return decisions if self.who.listed else decisions.assign(by="")
+        spellings = [getattr(self.ledger.named(name), "name", name) for name in decisions["experiment"]]
+        return decisions.assign(experiment=pd.array(spellings, "str"), by=decisions["by"] if self.who.listed else "")
+
+    def decision_on(self, experiment: str) -> Any:
+        """Its row of `decisions`, or None."""
+        made = self.workspace.saved(self.who).decision_on(experiment)
+        return made._replace(by="") if made and not self.who.listed else made
 
     def is_shared(self, experiment: str) -> bool:
         """Whether the whole team sees it. A decision on any other would give away its name, or be about the sample."""
-        return bool(self.workspace.counts(self.who).table["experiment"].eq(experiment).any())
+        return self.workspace.names(self.who).has("experiments", experiment)
 
-    def decide(self, experiment: str, shipped: str | None, note: str = "") -> None:
+    def decide(self, experiment: str, shipped: str | None, note: str = "", *, seen: int | None = None) -> None:
         """Record what was done.
 
         Args:
             experiment: Its name.
             shipped: The variant that was shipped, or None if it was stopped with nothing shipped.
             note: Why.
+            seen: The id of the decision that the person saw standing. If another stands now, nothing is recorded.
         """
         if not self.is_shared(experiment):
             raise TeamError("Decisions are kept with saved data. Save this experiment's file first.")
         decision = Decision.STOPPED if shipped is None else Decision.SHIPPED
         with self.workspace.writing() as store:
-            store.decide(self.who, experiment, decision, shipped, note.strip())
+            store.decide(self.who, experiment, decision, shipped, note.strip(), seen=seen)
 
-    def undo_decision(self, experiment: str) -> None:
+    def undo_decision(self, experiment: str, *, seen: int) -> None:
         with self.workspace.writing() as store:
-            store.decide(self.who, experiment, None)
-
-    def unsaved_uploads(self) -> list[Upload]:
-        """A saved upload is seen through the store, where it also gets its confirmed splits, unless that is down."""
-        if self.workspace.store_status(self.who).error:
-            return list(self.uploads)
-        return [upload for upload in self.uploads if not self.uploads.is_saved(upload)]
-
-    def _save_if_local(self, upload: Upload) -> None:
-        """A hosted app saves only when an editor asks."""
-        if self.workspace.is_local and upload.has_counts:
-            self.save(upload)
-
-    def _saved_corrections(self, header: Header) -> Corrections | None:
-        text = self.workspace.saved(self.who).corrections.get(fingerprint(header))
-        return Corrections.from_json(text) if text else None
-
-
-def _is_newest_version(upload: Upload, data_set: DataSet) -> bool:
-    latest = data_set.latest
-    return latest.source == upload.source and latest.corrections == upload.corrections.to_json()
+            store.decide(self.who, experiment, None, seen=seen)

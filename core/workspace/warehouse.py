@@ -11,8 +11,8 @@ from ..domain.counts import Counts
 from ..reading import correct, examine
 from .aggregation import aggregate, holds_people
 from .config import Source
-from .database import address
 from .errors import TeamError, failure
+from .store.database import address
 
 MAX_ROWS = 500_000
 

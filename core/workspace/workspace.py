@@ -1,12 +1,15 @@
 """Data files, saved data and live sources, held once for all visitors. Every way in checks the visitor's rights."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import pandas as pd
+
 from ..domain.counts import Counts
+from ..meaning.statements import fold
 from ..reading import combine, read
 from .access import Visitor
 from .board import Boards
@@ -16,8 +19,9 @@ from .definitions import Names
 from .errors import TeamError
 from .feed import Feed, Fetched
 from .files import DataFile, data_files
+from .ledger.ledger import Ledger
 from .live import fetch
-from .saved import Content, Saved, as_before, only, together
+from .saved import Saved
 
 if TYPE_CHECKING:
     from .store import Store
@@ -47,7 +51,7 @@ class Workspace:
         self.database = database
         self.boards = Boards(SHARED_BOARDS)  # of shared data only
         self._paths, self._skip = paths, skip
-        self._saved = Feed(self._read_store, every=5, limit=30)
+        self._saved = Feed(self._read_store, every=5, limit=120)
         self._live = {
             source.name: Feed(partial(fetch, source), every=source.refresh_minutes * 60, limit=source.timeout_seconds)
             for source in sources
@@ -55,7 +59,6 @@ class Workspace:
         self._files: Cache[Counts] = Cache()
         self._counts: Cache[Counts] = Cache()
         self._names: Cache[Names] = Cache()
-        self._previous: Cache[Counts | None] = Cache()
 
     @property
     def is_local(self) -> bool:
@@ -66,28 +69,17 @@ class Workspace:
         """Files, then saved data, then live sources, the later replacing the earlier. One object until they change."""
         live = [fetched.value for fetched in self.live(who).values() if fetched.value]
         files, counts = self.files(who)
-        contents = [data_set.content for data_set in self.saved(who).data_sets.values()]
+        ledger = self.saved(who).ledger
 
         def combined() -> Counts:
-            newer = self._newer_files(files, counts, contents)
-            return combine([together([Content({0: counts}), *newer, *contents]), *live])
+            everything = combine([counts, ledger.counts, *self._newer_files(files, counts, ledger), *live])
+            return without(everything, ledger.archived)
 
-        return self._counts.get((counts, *contents, *(part.digest for part in live)), combined)
+        return self._counts.get((counts, ledger, *(part.digest for part in live)), combined)
 
     def names(self, who: Visitor) -> Names:
         counts = self.counts(who)
         return self._names.get(counts, lambda: Names(counts))
-
-    def previous(self, who: Visitor) -> Counts | None:
-        """Each saved data set as it was before its newest file. Corrections to that file do not move this."""
-        data_sets = self.saved(who).data_sets.values()
-
-        def combined() -> Counts | None:
-            before = as_before(data_sets)
-            splits = [Content(splits=data_set.content.splits) for data_set in data_sets]
-            return together([*before, *splits]) if before else None
-
-        return self._previous.get(tuple(data_set.content for data_set in data_sets), combined)
 
     def files(self, who: Visitor) -> tuple[tuple[DataFile, ...], Counts]:
         """The data files, and what they hold."""
@@ -119,6 +111,11 @@ class Workspace:
         who.must_view()
         return self._live[name].refresh(at_most_every=0 if who.may_edit else 60)
 
+    def store(self, who: Visitor) -> "Store":
+        """For reading one import's counts or files."""
+        who.must_view()
+        return self._store
+
     @contextmanager
     def writing(self) -> Iterator["Store"]:
         """The store, whose writes check rights themselves. What they change shows as soon as the block ends."""
@@ -140,10 +137,28 @@ class Workspace:
             return NOTHING
         return self._store.read()
 
-    def _newer_files(self, files: Sequence[DataFile], counts: Counts, contents: Sequence[Content]) -> list[Content]:
-        """Locally a file beats an upload made before it changed. A host's file dates only tell when it last started."""
-        saved = {name for content in contents for name in content.experiments}
-        contested = saved.intersection(counts.table["experiment"].unique())
-        if not (self.is_local and contested):
-            return []
-        return [Content({file.modified_ns // 1000: only(read(file.path), contested)}) for file in files]
+    def _newer_files(self, files: Sequence[DataFile], counts: Counts, ledger: Ledger) -> Iterator[Counts]:
+        """Locally a file beats an import made before it changed. A host's file dates only tell when it last started."""
+        if not self.is_local:
+            return
+        saved = filter(None, map(ledger.named, counts.table["experiment"].unique()))
+        imported = {each.name: last.at for each in saved if (last := ledger.last_import_of.get(each.id))}
+        for file in sorted(files, key=lambda file: file.modified_ns):
+            if older := [name for name, at in imported.items() if at.timestamp() < file.modified_ns / 1e9]:
+                yield only(read(file.path), older)
+
+
+def only(counts: Counts, names: Iterable[str]) -> Counts:
+    return Counts(counts.table[_among(counts.table, names)].reset_index(drop=True))
+
+
+def without(counts: Counts, names: Sequence[str]) -> Counts:
+    if not names:
+        return counts
+    table, problems = (rows[~_among(rows, names)].reset_index(drop=True) for rows in (counts.table, counts.problems))
+    return Counts(table, problems, counts.notes)
+
+
+def _among(rows: pd.DataFrame, names: Iterable[str]) -> pd.Series:
+    wanted = set(map(fold, names))
+    return rows["experiment"].isin([name for name in rows["experiment"].dropna().unique() if fold(name) in wanted])

@@ -1,8 +1,9 @@
 """Joins the gate, the address and the visitor's state into the `Visit` that screens call."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
@@ -10,6 +11,7 @@ from core import Results, Settings
 from core.domain.definitions import Definitions
 from core.present.definitions import described, told
 from core.workspace import defining
+from core.workspace.access import Visitor
 from core.workspace.board import Board
 from core.workspace.definitions import Patch
 from core.workspace.errors import TeamError
@@ -17,6 +19,9 @@ from core.workspace.visit import Visit
 from pages.shell import address, gate
 from pages.shell.markdown import escape_markdown
 from pages.shell.state import state
+
+if TYPE_CHECKING:
+    from core.workspace.store import Store
 
 SETTINGS = list(Settings.model_fields)
 DEFINITIONS = list(Definitions.model_fields)
@@ -39,7 +44,6 @@ def load_data() -> None:
     current = visit()
     with st.spinner("Reading the data…", show_time=True):
         current.workspace.counts(current.who)
-    current.drop_overtaken_uploads()
 
 
 def board() -> Board:
@@ -62,11 +66,24 @@ def analysing() -> Iterator[None]:
 
 @contextmanager
 def saving() -> Iterator[None]:
-    """If a write in this block fails, the visitor is told and the rest of the block is skipped."""
+    """If a write in this block fails, the rest of the block is skipped, and the visitor is told until the next one."""
+    state().failure = ""
     try:
         yield
     except TeamError as error:
-        st.toast(f"**Not saved.** {escape_markdown(error)}", icon=":material/error:", duration="infinite")
+        state().failure = str(error)
+        st.toast(f"**Not saved.** {escape_markdown(error)}", icon=":material/error:")
+
+
+def writer(write: Callable[["Store", Visitor], object]) -> Callable[[], None]:
+    """A callback that makes one write to the store, with the visitor's rights as they are by then."""
+
+    def callback() -> None:
+        current = visit()
+        with saving(), current.workspace.writing() as store:
+            write(store, current.who)
+
+    return callback
 
 
 @contextmanager

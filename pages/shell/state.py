@@ -34,6 +34,8 @@ class VisitorState:
     uploads: Uploads = field(default_factory=Uploads)
     widgets: dict[str, Widget] = field(default_factory=dict)
     batches_uploaded: int = 0
+    decisions_recorded: int = 0
+    failure: str = ""  # why the last write was not saved
     typed_counts: TypedCounts | None = None
 
 

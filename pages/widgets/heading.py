@@ -12,6 +12,7 @@ from core.workspace.board import Board
 from core.workspace.visit import Visit
 from pages.shell import session
 from pages.shell.markdown import escape_markdown
+from pages.shell.state import state
 from pages.widgets.times import local_time
 
 MOST_PHRASES = 5
@@ -29,9 +30,20 @@ def heading(title: str, board: Board | None = None) -> DeltaGenerator:
         actions = st.container(width="content", gap="xsmall", **row)  # on a phone they go below, together
     with st.container():  # one slot, so that a notice coming or going redraws nothing below it
         visit = session.visit()
+        _failure()
         _what_ifs(visit)
         _stale_data(visit)
     return actions
+
+
+def _failure() -> None:
+    def dismiss() -> None:
+        state().failure = ""
+
+    if failure := state().failure:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.error(f"**Not saved.** {escape_markdown(failure)}", icon=":material/error:")
+            st.button("Dismiss", on_click=dismiss, type="tertiary")
 
 
 def _what_ifs(visit: Visit) -> None:

@@ -14,8 +14,8 @@ KINDS = {"new_winner": "new winner", "withdrawn": "withdrawn call", "newly_broke
 MOST_PLANS = 6
 
 
-def left_out(visit: Visit, board: Board) -> None:
-    problems = visit.uploads.counts().problems if board.is_sample else board.results.problems
+def left_out(board: Board) -> None:
+    problems = board.results.problems
     lost = len(problems.loc[problems["left_out"], ["file", "experiment"]].drop_duplicates())
     if not lost:
         return
@@ -32,7 +32,7 @@ def what_changed(visit: Visit) -> None:
     if changed is None:
         return
     if changed.empty:
-        st.caption(":material/history: No new winner, withdrawn call or newly broken test since the previous version.")
+        st.caption(":material/history: No new winner, withdrawn call or newly broken test with the last import.")
         return
     tally = ", ".join(wording.plural(count, KINDS[kind]) for kind, count in changed["change"].value_counts().items())
     table = pd.DataFrame(
@@ -43,7 +43,7 @@ def what_changed(visit: Visit) -> None:
             "Verdict": changed["verdict"].map(LABELS),
         }
     )
-    with st.expander(f"**Since the previous version:** {tally}", icon=":material/history:", expanded=len(table) <= 3):
+    with st.expander(f"**With the last import:** {tally}", icon=":material/history:", expanded=len(table) <= 3):
         experiment_table(table, "changed", "What changed")
 
 

@@ -7,8 +7,14 @@ import streamlit as st
 from core.wording import day
 
 
+def local_day(moment: datetime) -> str:
+    return day(_local(moment))
+
+
 def local_time(moment: datetime) -> str:
-    offset = st.context.timezone_offset
-    local = moment - timedelta(minutes=offset or 0)
-    zone = " UTC" if offset is None else ""
-    return f"{day(local)} at {local:%H:%M}{zone}"
+    zone = " UTC" if st.context.timezone_offset is None else ""
+    return f"{local_day(moment)} at {_local(moment):%H:%M}{zone}"
+
+
+def _local(moment: datetime) -> datetime:
+    return moment - timedelta(minutes=st.context.timezone_offset or 0)

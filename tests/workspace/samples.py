@@ -1,7 +1,8 @@
 """Small counts to save, and a short way to look at them."""
 
-from core.reading import read
+from core.reading import Corrections, Reading, read
 from core.workspace.access import Visitor
+from core.workspace.uploads import Upload
 
 EDITOR = Visitor("editor@example.com", may_view=True, may_edit=True, listed=True)
 VIEWER = Visitor("viewer@example.com", may_view=True, listed=True)
@@ -29,5 +30,10 @@ def conversions(counts):
     return counts.table.query("variant == 'B'").groupby("experiment")["conversions"].sum().to_dict()
 
 
-def save(store, name, counts, **options):
-    store.save(EDITOR, name, counts, **{"source": counts.digest} | options)
+def save(store, name, counts, same=None):
+    reading = Reading(counts, names_experiments=True)
+    return store.save(EDITOR, Upload(name, reading, Corrections(), (), same=same))
+
+
+def shown(store):
+    return store.read().ledger.counts

@@ -66,12 +66,12 @@ def test_saving_one_change_leaves_the_other_what_ifs_unsaved(team):
 
 def test_what_is_said_of_a_private_upload_is_saved_only_after_the_upload_is(team):
     editor = Visit(team, EDITOR)
-    editor.upload([("mine.csv", csv(Secret=20))])
+    editor.intake.upload([("mine.csv", csv(Secret=20))])
     editor = define(editor, {"experiments": {"Secret": {"control": "A"}}} | LOWER)  # Zebra has that metric too
     assert verdict(editor, "Secret") == "ship"
     assert saved(team) == {}
     assert verdict(Visit(team, VIEWER)) == "keep_control"
-    editor.save(*editor.uploads)
+    editor.intake.save(*editor.uploads)
     assert not define(editor, editor.layers.unsaved).what_ifs
     assert verdict(Visit(team, VIEWER), "Secret") == "ship"
 
@@ -109,8 +109,8 @@ def test_the_app_overrides_the_settings_file_whatever_its_spelling_until_that_is
 @pytest.mark.parametrize("who", [EDITOR, VIEWER])
 def test_a_confirmed_split_is_the_experiments_definition(team, who):
     editor = Visit(team, EDITOR)
-    editor.upload([("a.csv", UNEVEN)])
-    editor.save(*editor.uploads)
+    editor.intake.upload([("a.csv", UNEVEN)])
+    editor.intake.save(*editor.uploads)
     visit = Visit(team, who)
     assert verdict(visit, "Holdout") == "check_data"
     visit = define(visit, defining.suggested_splits(visit.board().results))

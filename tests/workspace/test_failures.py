@@ -12,15 +12,13 @@ import pytest
 import sqlalchemy as sa
 
 from core.domain.counts import Counts
-from core.workspace import database
 from core.workspace.errors import TeamError
-from core.workspace.saved import together
-from core.workspace.store import Store
+from core.workspace.store import Store, database
 from core.workspace.workspace import Workspace
-from tests.workspace.samples import EDITOR, conversions, save, totals
+from tests.workspace.samples import EDITOR, conversions, save, shown, totals
 
 
-def test_editors_saving_at_once_all_get_their_version(where):
+def test_editors_saving_at_once_all_get_their_import(where):
     editors, saves = 4, 5
     start = Barrier(editors)
 
@@ -33,11 +31,8 @@ def test_editors_saving_at_once_all_get_their_version(where):
 
     with ThreadPoolExecutor(editors) as pool:
         list(pool.map(edit, range(editors)))
-    data_set = Store(where).read().data_sets["a.csv"]
-    expected = list(range(editors * saves, 0, -1))
-    assert [version.number for version in data_set.versions] == expected
-    assert [version.experiments for version in data_set.versions] == expected
-    assert conversions(together([data_set.content])) == {
+    assert len(Store(where).read().ledger.imports) == editors * saves
+    assert conversions(shown(Store(where))) == {
         f"Test {editor}.{turn}": 100 + turn for editor in range(editors) for turn in range(saves)
     }
 
@@ -58,21 +53,18 @@ def killed_after(statement, where, counts):
     assert process.exitcode == -signal.SIGKILL
 
 
-def test_a_process_killed_during_a_save_leaves_the_last_version(where):
+def test_a_process_killed_during_a_save_leaves_what_was_there(where):
     store = Store(where)
-    killed_after("CREATE TABLE betaboard_versions", where, totals(Button=100))
+    killed_after("CREATE TABLE betaboard_imports", where, totals(Button=100))
     save(store, "a.csv", totals(Button=110))
     before = store.read()
     # Too large for SQLite's cache, so that part of the save reaches the file.
     large = Counts(totals(Button=120).table, notes=("x" * 5_000_000,))
-    killed_after("INSERT INTO betaboard_versions", where, large)
+    killed_after("INSERT INTO betaboard_imports", where, large)
     assert store.read() is before
     save(store, "a.csv", totals(Button=130))
-    data_set = Store(where).read().data_sets["a.csv"]
-    assert [conversions(together([one])) for one in (data_set.previous, data_set.content)] == [
-        {"Button": 110},
-        {"Button": 130},
-    ]
+    ledger = Store(where).read().ledger
+    assert (conversions(ledger.previous), conversions(ledger.counts)) == ({"Button": 110}, {"Button": 130})
 
 
 def test_postgresql_crashing_during_a_save_loses_nothing(postgres):
@@ -84,7 +76,7 @@ def test_postgresql_crashing_during_a_save_loses_nothing(postgres):
     with ExitStack() as outage:
 
         def crash(connection, cursor, sql, *_):
-            if sql.startswith("INSERT INTO betaboard_versions"):
+            if sql.startswith("INSERT INTO betaboard_imports"):
                 outage.enter_context(postgres.down())
 
         sa.event.listen(sa.Engine, "after_cursor_execute", crash)
@@ -94,7 +86,7 @@ def test_postgresql_crashing_during_a_save_loses_nothing(postgres):
         assert workspace.store_status(EDITOR).error == "The database cannot be reached."
         assert workspace.counts(EDITOR) is before
 
-    assert len(store.read().data_sets["a.csv"].versions) == 1
+    assert len(store.read().ledger.imports) == 1
     with workspace.writing() as store:
         save(store, "a.csv", totals(Button=130))
     assert conversions(workspace.counts(EDITOR)) == {"Button": 130}
@@ -111,6 +103,22 @@ def test_a_sqlite_file_that_is_out_of_reach_loses_nothing(tmp_path, monkeypatch)
         with pytest.raises(TeamError):
             save(store, "a.csv", totals(Button=120))
     assert store.read() is before
+
+
+def test_a_full_disk_loses_nothing(tmp_path):
+    store = Store(file := tmp_path / "betaboard.sqlite")
+    save(store, "a.csv", totals(Button=110))
+
+    def leave_no_room(connection, _):
+        connection.execute("PRAGMA max_page_count = 1")  # which SQLite raises to the present size
+
+    sa.event.listen(sa.Engine, "connect", leave_no_room)
+    try:
+        with pytest.raises(TeamError):
+            save(store, "a.csv", Counts(totals(Button=120).table, notes=("x" * 100_000,)))
+    finally:
+        sa.event.remove(sa.Engine, "connect", leave_no_room)
+    assert conversions(shown(Store(file))) == {"Button": 110}
 
 
 def test_a_damaged_file_is_reported_and_left_alone(tmp_path):

@@ -1,6 +1,6 @@
 """What the released Betaboard stored opens whole."""
 
-import shutil
+import gzip
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -11,27 +11,33 @@ import pytest
 import sqlalchemy as sa
 
 from core.reading import Corrections
-from core.workspace import database
 from core.workspace.errors import TeamError
-from core.workspace.saved import together
-from core.workspace.store import Store
-from tests.workspace.samples import EDITOR, conversions, save, totals
+from core.workspace.store import Store, database, tables
+from tests.workspace.samples import EDITOR, conversions, save, shown, totals
+from tests.workspace.test_failures import killed_after
 
-FORMAT_1 = Path(__file__).with_name("schema_1.sqlite")
+HERE = Path(__file__).parent
+# Both were written by the released code. The second has 18 versions of 7 data sets, with every kind of change.
+PLAIN = (HERE / "schema_1.sqlite").read_bytes()
+BUSY = gzip.decompress((HERE / "schema_1_busy.sqlite.gz").read_bytes())
+
+
+def in_format_1(where, content, tmp_path):
+    file = where if isinstance(where, Path) else tmp_path / "source.sqlite"
+    file.parent.mkdir(exist_ok=True)
+    file.write_bytes(content)
+    if file is not where:
+        with closing(sqlite3.connect(file)) as source, psycopg.connect(where) as target:
+            target.execute((HERE / "schema_1.sql").read_text())
+            for table in ("betaboard_state", "betaboard_versions", "betaboard_decisions"):
+                for row in source.execute(f"SELECT * FROM {table}"):
+                    target.execute(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(row))})", row)
+    return where
 
 
 @pytest.fixture
-def old(where):
-    """A database of each kind, in format 1."""
-    if isinstance(where, Path):
-        where.parent.mkdir()
-        return Path(shutil.copy(FORMAT_1, where))
-    with closing(sqlite3.connect(FORMAT_1)) as source, psycopg.connect(where) as target:
-        target.execute(FORMAT_1.with_suffix(".sql").read_text())
-        for table in ("betaboard_state", "betaboard_versions", "betaboard_decisions"):
-            for row in source.execute(f"SELECT * FROM {table}"):
-                target.execute(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(row))})", row)
-    return where
+def old(where, tmp_path):
+    return in_format_1(where, PLAIN, tmp_path)
 
 
 def everything(where):
@@ -41,19 +47,13 @@ def everything(where):
         return {name: connection.exec_driver_sql(f"SELECT * FROM {name}").all() for name in names}
 
 
-def shown(store):
-    return together([data_set.content for data_set in store.read().data_sets.values()])
-
-
-def test_format_1_opens_whole_and_takes_new_versions_and_definitions(old):
+def test_format_1_opens_whole_and_takes_new_imports_and_definitions(old):
     store = Store(old)
     saved = store.read()
-    data_set = saved.data_sets["a.csv"]
-    assert [version.action for version in data_set.versions] == ["Split confirmed", "Uploaded", "Uploaded"]
     assert conversions(shown(store)) == {"Button": 130, "Price": 120}
-    assert conversions(together([data_set.previous])) == {"Button": 110, "Price": 120}
+    assert conversions(saved.ledger.previous) == {"Button": 110, "Price": 120}
     assert list(shown(store).table["allocation"].dropna()) == [90, 10]
-    assert [Corrections.from_json(text).goal for text in saved.corrections.values()] == ["higher"]
+    assert Corrections.from_json(saved.corrections_for(saved.ledger.imports[-1].header)).goal == "higher"
     assert saved.decisions[["experiment", "decision", "variant"]].to_numpy().tolist() == [["Price", "shipped", "B"]]
     save(store, "a.csv", totals(Button=140))
     store.define(EDITOR, {"metrics": {"conversions": {"margin": 0.02}}})
@@ -61,11 +61,42 @@ def test_format_1_opens_whole_and_takes_new_versions_and_definitions(old):
     assert Store(old).read().definitions.metrics["conversions"].margin == 0.02
 
 
+def test_a_busy_one_shows_what_it_showed_and_every_version_can_be_restored(where, tmp_path):
+    store = Store(in_format_1(where, BUSY, tmp_path))
+    as_released = {"Banner": 35, "Button": 130, "Footer": 140, "Menu": 170, "Price": 125, "Search": 150}
+    assert conversions(shown(store)) == as_released
+    assert shown(store).table.query("allocation > 0")["allocation"].tolist() == [90, 10]
+    assert shown(store).table["goal"].isna().all()
+    assert list(store.read().decided) == ["button"]
+    assert Corrections.from_json(store.read().corrections_for("h")).decimal == "."
+
+    earlier = {each.name: each.id for each in store.read().ledger.imports if ", version " in each.name}
+    assert len(earlier) == 18 - 6  # the other data set was removed, so all its versions are earlier ones
+    for name in ("gone.csv, version 1", "back.csv, version 2"):
+        store.restore(EDITOR, earlier[name])
+    assert conversions(shown(store)) == as_released | {"Removed": 160, "Menu": 180, "Extra": 190}
+
+
+def test_a_local_file_is_copied_first(tmp_path):
+    file = in_format_1(tmp_path / "betaboard.sqlite", PLAIN, tmp_path)
+    before = everything(file)
+    Store(file).read()
+    assert everything(tmp_path / "betaboard.format-1.sqlite") == before != everything(file)
+
+
+def test_a_migration_that_is_killed_part_way_leaves_format_1_as_it_was(old):
+    before = everything(old)
+    for statement in ("INSERT INTO betaboard_imports", "DROP TABLE"):
+        killed_after(statement, old, totals(Button=1))
+        assert everything(old) == before
+    assert conversions(shown(Store(old))) == {"Button": 130, "Price": 120}
+
+
 def test_several_apps_can_open_it_at_once(old):
     with ThreadPoolExecutor(4) as pool:
         opened = list(pool.map(lambda store: conversions(shown(store)), [Store(old) for _ in range(4)]))
     assert opened == [{"Button": 130, "Price": 120}] * 4
-    assert everything(old)["betaboard_state"][0].schema_version == database.SCHEMA
+    assert everything(old)["betaboard_state"][0].schema_version == tables.SCHEMA
 
 
 def test_a_migration_that_fails_leaves_format_1_as_it_was(old, monkeypatch):

@@ -36,50 +36,40 @@ def publish(workspace, **conversions):
 def test_the_sample_shows_only_while_there_is_nothing_else():
     visit = Visit(Workspace(), VIEWER)
     assert visit.board().is_sample
-    assert visit.upload([("a.csv", csv(Zebra=190))])
+    assert visit.intake.upload([("a.csv", csv(Zebra=190))])
     assert verdicts(visit) == {"Zebra": "ship"}
-    visit.remove(*visit.uploads)
+    visit.uploads.remove(*visit.uploads)
     assert visit.board().is_sample
 
 
 def test_an_upload_is_private_until_an_editor_saves_it(team):
     publish(team, Zebra=190, Price=101)
     editor, viewer = Visit(team, EDITOR), Visit(team, VIEWER)
-    editor.upload([("mine.csv", csv(Zebra=20))])
+    editor.intake.upload([("mine.csv", csv(Zebra=20))])
     assert verdicts(editor) == {"Zebra": "keep_control", "Price": "keep_running"}
     assert verdicts(viewer)["Zebra"] == "ship"
-    editor.save(*editor.uploads)
+    editor.intake.save(*editor.uploads)
     assert verdicts(viewer)["Zebra"] == "keep_control"
 
 
 def test_a_viewer_cannot_save_and_keeps_their_upload(team):
     viewer = Visit(team, VIEWER)
-    viewer.upload([("mine.csv", csv(Zebra=190))])
+    viewer.intake.upload([("mine.csv", csv(Zebra=190))])
     with pytest.raises(TeamError, match="Only an editor"):
-        viewer.save(*viewer.uploads)
+        viewer.intake.save(*viewer.uploads)
     assert verdicts(viewer) == {"Zebra": "ship"}
     with pytest.raises(TeamError, match="do not have access"):
         Visit(team, STRANGER).board()
 
 
 def test_locally_an_upload_is_saved_at_once_and_its_corrections_are_remembered(owner):
-    assert not owner.upload([("first.csv", UNKNOWN)])
+    assert not owner.intake.upload([("first.csv", UNKNOWN)])
     [upload] = owner.uploads
     mapping = {"variant": ["who"], "visitors": ["foo"], "conversions": ["bar"]}
-    owner.correct(upload, upload.corrections.updated({"mapping": mapping}))
+    owner.intake.correct(upload, {"mapping": mapping})
     after_a_restart = Visit(Workspace(database=owner.workspace.database), OWNER)
-    assert after_a_restart.upload([("second.csv", UNKNOWN)])
-    assert list(after_a_restart.data_sets()) == ["second.csv", "first.csv"]
-
-
-def test_a_restored_version_pushes_aside_the_visitors_own_copy(owner):
-    owner.upload([("a.csv", csv(Zebra=190))])
-    owner.upload([("a.csv", csv(Zebra=20))])
-    assert owner.changes()["change"].tolist() == ["withdrawn"]
-    owner.restore("a.csv", 1)
-    owner.drop_overtaken_uploads()
-    assert not owner.uploads
-    assert verdicts(owner) == {"Zebra": "ship"}
+    assert after_a_restart.intake.upload([("second.csv", UNKNOWN)])
+    assert list(verdicts(after_a_restart)) == ["first", "second"]
 
 
 def test_visitors_share_one_analysis_and_a_what_if_is_ones_own(team):
@@ -103,13 +93,13 @@ def test_a_decided_experiment_leaves_the_queue_and_only_listed_people_see_by_who
     )
     assert editor.decisions()["by"].tolist() == [EDITOR.email]
     assert Visit(team, Visitor(may_view=True)).decisions()["by"].tolist() == [""]
-    editor.undo_decision("Zebra")
+    editor.undo_decision("Zebra", seen=editor.decision_on("Zebra").id)
     assert portfolio.select(editor.board(), verdict="ship", search="zeb")["experiment"].tolist() == ["Zebra"]
 
 
 def test_a_decision_on_a_private_upload_is_refused(team):
     editor = Visit(team, EDITOR)
-    editor.upload([("mine.csv", csv(Secret=190))])
+    editor.intake.upload([("mine.csv", csv(Secret=190))])
     with pytest.raises(TeamError, match="saved data"):
         editor.decide("Secret", "B")
     assert Visit(team, VIEWER).decisions().empty

@@ -4,8 +4,8 @@ import sqlalchemy as sa
 
 from core.reading import read
 from core.workspace import warehouse
-from core.workspace.database import address
 from core.workspace.errors import TeamError
+from core.workspace.store.database import address
 from tests.reading.helpers import figures
 from tests.workspace.people import MAPPING, assert_same_as_file, awkward_people, from_database, joined_people
 from tests.workspace.postgres import PASSWORD

@@ -46,29 +46,20 @@ def test_a_decision_does_not_disturb_the_counts(where):
     workspace = Workspace(database=where)
     with workspace.writing() as store:
         save(store, "a.csv", totals(Button=110))
-        assert workspace.previous(VIEWER) is None
+        assert store.read().ledger.previous is None
         save(store, "a.csv", totals(Button=120))
-    counts, previous = workspace.counts(VIEWER), workspace.previous(VIEWER)
+    counts, previous = workspace.counts(VIEWER), workspace.saved(VIEWER).ledger.previous
     assert (conversions(counts), conversions(previous)) == ({"Button": 120}, {"Button": 110})
     with workspace.writing() as store:
         store.decide(EDITOR, "Button", "stopped")
     assert workspace.counts(VIEWER) is counts
-    assert workspace.previous(VIEWER) is previous
+    assert workspace.saved(VIEWER).ledger.previous is previous
     assert len(workspace.saved(VIEWER).decisions) == 1
-
-
-def test_a_file_under_a_new_name_is_compared_with_the_one_it_replaces(tmp_path):
-    workspace = Workspace(database=tmp_path / "betaboard.sqlite")
-    with workspace.writing() as store:
-        save(store, "export.csv", totals(Button=110, Price=120))
-        save(store, "export (1).csv", totals(Button=130))
-        save(store, "export (2).csv", totals(Button=140, Banner=150))
-    assert conversions(workspace.previous(VIEWER)) == {"Button": 130}
 
 
 def test_a_stranger_can_read_nothing():
     workspace = Workspace()
-    readers = [workspace.counts, workspace.previous, workspace.files, workspace.saved, workspace.live]
+    readers = [workspace.counts, workspace.store, workspace.files, workspace.saved, workspace.live]
     for reader in [*readers, workspace.updating, lambda who: workspace.refresh(who, "Sheet")]:
         with pytest.raises(TeamError, match="do not have access"):
             reader(STRANGER)

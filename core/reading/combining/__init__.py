@@ -15,13 +15,14 @@ from .standing import standing_rows
 from .statements import latest_statements
 
 
-def combine(parts: Sequence[Counts]) -> Counts:
+def combine(parts: Sequence[Counts], *, kinds_are_sure: bool = False) -> Counts:
     """Put readings together.
 
     What a later one lacks is kept: other experiments, other metrics, other days, and what was stated of them.
 
     Args:
         parts: The earliest first.
+        kinds_are_sure: Whether a part of one date is known to be daily or cumulative. If not, its history tells.
     """
     parts = [part for part in parts if len(part.table) or len(part.problems) or part.notes] or list(parts[:1])
     if len(parts) < 2:
@@ -33,7 +34,7 @@ def combine(parts: Sequence[Counts]) -> Counts:
         return Counts(table, problems, notes)
 
     pile = Pile.of(table, _part_of_each_row([part.table for part in parts])).without_namesakes()
-    pile = with_single_days_settled(pile)
+    pile = pile if kinds_are_sure else with_single_days_settled(pile)
     stands = standing_rows(pile)
     problems, lost = _standing_problems(pile, stands, problems, _part_of_each_row([part.problems for part in parts]))
     rows, variant = evened_out(pile, stands)

@@ -1,6 +1,6 @@
 """The form in which a visitor corrects how a file was read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
@@ -9,6 +9,7 @@ from core.domain.metric import Goal
 from core.reading import Corrections, lower_is_better
 from core.reading.roles import REPEATABLE
 from core.wording import clipped
+from core.workspace.ledger.matching import SAME_TEST
 from core.workspace.uploads import Upload
 from pages.shell import session
 from pages.shell.markdown import escape_markdown
@@ -59,6 +60,27 @@ MOST_OPTIONS = 500
 FIELD = 256  # pixels, so that fields line up in rows at any width
 
 
+def correct_button(upload: Callable[[], Upload], key: str, why_not: str | None = None) -> None:
+    """Opens the form for an `upload`, which is read only then. With `why_not`, it gives that reason instead."""
+    if not st.button("Correct", f"open form {key}", icon=":material/edit:"):
+        return
+    if why_not:
+        _refusal(why_not)
+        return
+    with session.saving():
+        _dialog(upload())
+
+
+@st.dialog("Correct how it was read", width="large")
+def _dialog(upload: Upload) -> None:
+    correction_form(upload)
+
+
+@st.dialog("Upload it again to correct it")
+def _refusal(reason: str) -> None:
+    st.write(reason)
+
+
 def correction_form(upload: Upload) -> None:
     with st.form(f"correct {upload.key}", border=False):
         st.markdown("**What each column holds**")
@@ -68,20 +90,18 @@ def correction_form(upload: Upload) -> None:
             again = st.form_submit_button("Read it this way", type="primary")
             undo = upload.corrections != Corrections() and st.form_submit_button("Undo all corrections")
     if undo:
-        apply_corrections(upload, Corrections())
+        apply_corrections(upload, dict(Corrections()))
     if again:
         try:
             _refuse_repeated_roles(mapping)
-            corrections = upload.corrections.updated({"mapping": mapping, **facts})
+            apply_corrections(upload, {"mapping": mapping, **facts})
         except ValueError as error:
             st.error(escape_markdown(error), icon=":material/error:")
-        else:
-            apply_corrections(upload, corrections)
 
 
-def apply_corrections(upload: Upload, corrections: Corrections) -> None:
+def apply_corrections(upload: Upload, changes: Mapping[str, Any]) -> None:
     with session.saving(), st.spinner("Reading it again…"):
-        session.visit().correct(upload, corrections)
+        session.visit().intake.correct(upload, changes)
     st.rerun()
 
 
@@ -121,6 +141,8 @@ def _facts(upload: Upload) -> dict[str, Any]:
     st.markdown("**About the experiments**")
     with st.container(horizontal=True):
         facts = {"control": _control(upload), "goal": _goal(upload), "split": _split(upload)}
+        if not upload.reading.names_experiments and session.visit().ledger.imports:
+            facts[SAME_TEST] = _same_test(upload)
         return facts | {name: _choice(upload, name) for name in CHOICES if is_relevant[name]}
 
 
@@ -157,6 +179,12 @@ def _split(upload: Upload) -> str | None:
         width=FIELD,
     )
     return split.strip().lower() or None
+
+
+def _same_test(upload: Upload) -> bool | None:
+    labels = {None: UNSAID, True: "The one saved under this name", False: "A different one"}
+    now, key = list(labels).index(upload.same), f"same {upload.key}"
+    return st.selectbox("Which test it is", labels, now, labels.__getitem__, key, width=FIELD)
 
 
 def _choice(upload: Upload, name: str) -> Any:

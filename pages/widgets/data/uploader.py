@@ -12,9 +12,10 @@ from pages.shell import address, session
 from pages.shell.markdown import escape_markdown
 from pages.shell.state import state
 
+UNNAMED = "Pasted cells"
 # These were chosen for the data that was there before, and could hide what has just come.
 OUTDATED = dict.fromkeys(
-    ["verdict", "search", "owner", "page", "experiment", "find", "metric", "find_metric", "compare"]
+    ["verdict", "search", "owner", "page", "experiment", "find", "metric", "find_metric", "compare", "imports"]
 )
 
 
@@ -35,7 +36,7 @@ def upload_button(*, primary: bool) -> None:
             return
         if not _take(files):
             address.open_screen("data", **OUTDATED)
-        names = state().uploads.counts().table["experiment"].unique()
+        names = session.visit().intake.latest_experiments()
         if len(names) == 1:
             address.open_screen("experiment", **OUTDATED | {"experiment": names[0]})
         address.change(**OUTDATED)
@@ -46,9 +47,9 @@ def upload_button(*, primary: bool) -> None:
 def paste_cells() -> None:
     with st.form("paste", border=False):
         cells = st.text_area("Copy the cells from a spreadsheet, with their headings, and paste them here", height=220)
-        name = st.text_input("Name", "Pasted cells", max_chars=80).strip() or "Pasted cells"
+        name = st.text_input("Name", UNNAMED, max_chars=80).strip() or UNNAMED
         if st.form_submit_button("Read the cells", type="primary"):
-            _upload([(state().uploads.unused_name(name), cells.encode())])
+            _upload([(name, cells.encode())], pasted=name == UNNAMED)
             address.change(**OUTDATED)
             st.rerun()
 
@@ -70,10 +71,10 @@ def _take(files: Sequence[UploadedFile]) -> bool:
     return all_fine
 
 
-def _upload(files: Sequence[File]) -> bool:
+def _upload(files: Sequence[File], *, pasted: bool = False) -> bool:
     """True if nothing about these files needs the visitor's attention."""
     with session.saving():
-        return session.visit().upload(_with_progress(files))
+        return session.visit().intake.upload(_with_progress(files), pasted=pasted)
     return False
 
 

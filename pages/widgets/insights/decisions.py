@@ -8,6 +8,7 @@ from core.workspace.board import Board
 from core.workspace.saved import Decision
 from core.workspace.visit import Visit
 from pages.widgets.tables import experiment_table
+from pages.widgets.times import local_day
 
 
 def decisions(visit: Visit, board: Board) -> None:
@@ -27,7 +28,7 @@ def decisions(visit: Visit, board: Board) -> None:
         {
             "Experiment": made["experiment"],
             "Decision": ("Shipped " + made["variant"].astype("str")).where(shipped, "Stopped"),
-            "On": made["at"].map(wording.day),
+            "On": made["at"].map(local_day),
             "Lift": made["lift"].map(wording.lift),
             "Expect": made["realistic_lift"].map(wording.lift),
             "By": made["by"],

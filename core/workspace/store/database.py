@@ -1,66 +1,19 @@
-"""The tables that saved data lives in, and the one way to open a transaction on them."""
+"""The one way to open a transaction on saved data, which also brings an older format up to date."""
 
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 
 import sqlalchemy as sa
 
-from .errors import TeamError, store_failure
+from ..errors import TeamError, store_failure
+from .migrations import MIGRATIONS
+from .tables import SCHEMA, metadata, state
 
-# Once a number is released, a change to these tables or to what they hold needs the next one, and a migration.
-SCHEMA = 2
 LOCK = int.from_bytes(b"betaboar")
 SECONDS = 20
-
-metadata = sa.MetaData()
-state = sa.Table(
-    "betaboard_state",
-    metadata,
-    sa.Column("schema_version", sa.Integer, nullable=False),
-    sa.Column("revision", sa.Integer, nullable=False),  # rises with every write, and gives new rows their ids
-)
-versions = sa.Table(
-    "betaboard_versions",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
-    sa.Column("name", sa.Text, nullable=False),
-    sa.Column("number", sa.Integer, nullable=False),
-    sa.Column("action", sa.Text, nullable=False),
-    sa.Column("saved_by", sa.Text, nullable=False),
-    sa.Column("saved_at", sa.Float(53), nullable=False),  # seconds since 1970
-    sa.Column("experiments", sa.Integer, nullable=False),
-    sa.Column("upload", sa.BigInteger, nullable=False),  # when its newest file arrived, in microseconds
-    sa.Column("base", sa.Integer),  # the id of the version that this file was laid over
-    sa.Column("source", sa.Text, nullable=False),  # the file's fingerprint
-    sa.Column("header", sa.Text, nullable=False),  # its header's fingerprint
-    sa.Column("corrections", sa.Text, nullable=False),  # JSON
-    sa.Column("notes", sa.JSON, nullable=False),
-    sa.Column("splits", sa.JSON, nullable=False),  # confirmed: a list of [experiment, variant, allocation]
-    sa.Column("counts", sa.LargeBinary, nullable=False),  # Parquet, with each row's `upload`
-    sa.Column("problems", sa.LargeBinary, nullable=False),  # Parquet
-    sa.UniqueConstraint("name", "number"),
-)
-decisions = sa.Table(
-    "betaboard_decisions",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
-    sa.Column("experiment", sa.Text, nullable=False),
-    sa.Column("decision", sa.Text),  # empty undoes the one before
-    sa.Column("variant", sa.Text),
-    sa.Column("note", sa.Text, nullable=False),
-    sa.Column("saved_by", sa.Text, nullable=False),
-    sa.Column("saved_at", sa.Float(53), nullable=False),
-)
-definitions = sa.Table(
-    "betaboard_definitions",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
-    sa.Column("patch", sa.JSON, nullable=False),  # a merge patch, applied after those with lower ids
-    sa.Column("saved_by", sa.Text, nullable=False),
-    sa.Column("saved_at", sa.Float(53), nullable=False),
-)
 
 
 def address(url: str) -> sa.URL:
@@ -96,7 +49,7 @@ class Database:
                 _lock(connection)
                 _prepare(connection)
                 yield connection
-        except (sa.exc.SQLAlchemyError, OSError) as error:
+        except (sa.exc.SQLAlchemyError, sqlite3.Error, OSError) as error:
             raise store_failure(error, self._where) from None
 
 
@@ -119,13 +72,17 @@ def _prepare(connection: sa.Connection) -> None:
     found = connection.execute(sa.select(state.c.schema_version)).scalar_one()
     if found > SCHEMA:
         raise TeamError("The data was saved by a newer Betaboard and has been left untouched. Upgrade to open it.")
+    if found < SCHEMA and connection.dialect.name == "sqlite":
+        _keep_a_copy(Path(str(connection.engine.url.database)), found)
     for version in range(found, SCHEMA):
         MIGRATIONS[version](connection)
         connection.execute(state.update().values(schema_version=version + 1))
 
 
-def _migrate_from_1(connection: sa.Connection) -> None:
-    definitions.create(connection)
-
-
-MIGRATIONS = {1: _migrate_from_1}
+def _keep_a_copy(file: Path, version: int) -> None:
+    """Through SQLite, since closing the file any other way would release this process's lock on it."""
+    unfinished = file.with_name(f"{file.name}.part")
+    unfinished.unlink(missing_ok=True)
+    with closing(sqlite3.connect(file)) as original, closing(sqlite3.connect(unfinished)) as copy:
+        original.backup(copy)
+    unfinished.replace(file.with_name(f"{file.stem}.format-{version}{file.suffix}"))

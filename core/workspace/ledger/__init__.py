@@ -1,0 +1,9 @@
+"""Saved experiments and the imports that brought their figures, as plain values. The store only keeps them.
+
+records    an experiment, an import, and what an import did
+figures    the counts that the imports in effect come to
+ledger     all three at one moment
+outline    whether a file's figures continue an experiment's
+matching   which saved experiment each of a file's is
+placement  what saving the file would do
+"""

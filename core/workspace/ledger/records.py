@@ -1,0 +1,51 @@
+"""What is kept of an experiment and of an import, apart from the counts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+
+@dataclass(frozen=True)
+class SavedExperiment:
+    id: int
+    name: str
+    aliases: frozenset[str] = frozenset()  # what files have called it, folded
+    archived: bool = False
+    merged_into: int | None = None
+
+    def as_row(self) -> dict[str, Any]:
+        return vars(self) | {"aliases": sorted(self.aliases)}
+
+
+@dataclass(frozen=True)
+class Report:
+    """What an import did. Each field lists experiments, by the names that they had then."""
+
+    updated: list[str] = field(default_factory=list)
+    new: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+    namesakes: list[str] = field(default_factory=list)  # the new ones that were kept apart from a test of their name
+
+    def __str__(self) -> str:
+        """Such as "52 updated, 3 new, 1 left out"."""
+        parts = {"updated": self.updated, "new": self.new, "left out": self.left_out}
+        return ", ".join(f"{len(names):,} {what}" for what, names in parts.items() if names)
+
+
+@dataclass(frozen=True)
+class Import:
+    """One upload, or one run of `betaboard save`."""
+
+    id: int
+    revision: int  # rises when it is corrected, undone or restored
+    name: str
+    by: str
+    at: datetime
+    undone: bool
+    header: str  # a fingerprint of the file's columns
+    corrections: str  # JSON
+    has_files: bool  # they were kept, so it can be read again
+    rows: int
+    report: Report
+    targets: Mapping[str, int]  # for each name in the file, the experiment that it is

@@ -1,0 +1,168 @@
+"""Saved data. Each write is one transaction, and only `erase` ever removes what was saved."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from ...domain.counts import Counts
+from ...domain.question import Question
+from ...meaning.statements import fold
+from ...wording import quoted
+from ..access import Visitor
+from ..definitions import Patch
+from ..errors import TeamError
+from ..ledger.placement import numbered, place
+from ..ledger.records import Import
+from ..saved import Decision, Saved
+from ..uploads import File, Upload
+from . import tables
+from .database import Database
+from .snapshots import Snapshots, read_import
+from .tables import checkpoint, decisions, imports
+from .writer import GONE, Writer
+
+LONGEST_NAME = 200
+
+
+class Store:
+    """A method that writes raises TeamError if `who` may not edit, or if it cannot, and then changes nothing."""
+
+    def __init__(self, where: str | Path) -> None:
+        self._database, self._snapshots = Database(where), Snapshots()
+
+    def read(self) -> Saved:
+        """Everything that is saved: the same object as last time if nothing was written since."""
+        with self._database.transaction() as connection:
+            return self._snapshots.take(connection)
+
+    def counts_of(self, number: int) -> Counts:
+        """What one import brought, with its notes and problems."""
+        row = self._import_row(number, imports.c.counts, imports.c.problems, imports.c.notes)
+        return tables.unpacked(row, row.notes)
+
+    def files_of(self, number: int) -> list[File]:
+        files = self._import_row(number, imports.c.files).files
+        return tables.unpacked_files(files) if files else []
+
+    # Imports
+
+    def save(self, who: Visitor, upload: Upload) -> Import | Question:
+        """Import an `upload`, or put it in the place of the import that it corrects. A question saves nothing."""
+        with self._writing(who) as writer:
+            saved = writer.before
+            old = writer.existing(upload.corrects) if upload.corrects else None
+            ledger = self._snapshots.before(writer.connection, old) if old else saved.ledger
+            known = old.targets if old and upload.same is None else None
+            placement = place(upload.arrival, ledger, saved.decided, known)
+            if isinstance(placement, Question):
+                return placement
+            self._snapshots.keep_checkpoint(writer.connection)
+            return read_import(writer.connection, writer.add_import(upload, placement, old))
+
+    def undo(self, who: Visitor, number: int | None = None) -> Import:
+        """Take back an import, by default the last one in effect. All is then as if it had never been made."""
+        with self._writing(who) as writer:
+            if number is None and not writer.before.ledger.in_effect:
+                raise TeamError("There is no import to undo.")
+            chosen = writer.before.ledger.in_effect[-1] if number is None else writer.existing(number)
+            writer.change_import(chosen.id, undone=True)
+            return chosen
+
+    def restore(self, who: Visitor, number: int) -> None:
+        """Apply an import again, after all the others."""
+        with self._writing(who) as writer:
+            writer.change_import(writer.existing(number).id, undone=False, position=writer.next_revision())
+
+    def erase(self, who: Visitor, number: int) -> None:
+        """Delete an import that has been undone, and the experiments that only it had."""
+        with self._writing(who) as writer:
+            ledger = writer.before.ledger
+            if not writer.existing(number).undone:
+                raise TeamError("Someone has just restored this import, so it was not erased.")
+            used = {target for each in ledger.imports if each.id != number for target in each.targets.values()}
+            used |= {each.merged_into for each in ledger.experiments.values() if each.merged_into}
+            writer.next_revision()
+            writer.connection.execute(imports.delete().where(imports.c.id == number))
+            writer.connection.execute(checkpoint.delete())
+            writer.remove_experiments(ledger.experiments.keys() - used)
+
+    # Experiments
+
+    def rename(self, who: Visitor, number: int, name: str) -> None:
+        """Its decision and its definitions go with it, and files that use its old name still update it."""
+        name = " ".join(name.split())
+        if not 0 < len(name) <= LONGEST_NAME:
+            raise TeamError(f"A name needs 1 to {LONGEST_NAME} characters.")
+        with self._writing(who) as writer:
+            ledger, old = writer.before.ledger, writer.experiment(number)
+            if fold(name) != fold(old.name):
+                holder = ledger.named(name)
+                if (holder and holder.id in ledger.with_figures) or fold(name) in writer.before.decided:
+                    raise TeamError(f"Another experiment is called {quoted(name)}. Merge them, or choose another name.")
+                if holder:
+                    writer.put_experiments(replace(holder, name=numbered(holder.name, ledger.named)))
+                writer.hand_over(old.name, name, keep=False)
+            writer.put_experiments(replace(old, name=name))
+
+    def merge(self, who: Visitor, number: int, into: int) -> None:
+        """Count one experiment's imports as another's, which takes its decision and definitions if it has none."""
+        with self._writing(who) as writer:
+            ledger = writer.before.ledger
+            part, whole = (ledger.experiments[ledger.root(writer.experiment(each).id)] for each in (number, into))
+            if part == whole:
+                raise TeamError("These are one experiment already.")
+            writer.hand_over(part.name, whole.name, keep=True)
+            writer.put_experiments(replace(part, merged_into=whole.id))
+
+    def separate(self, who: Visitor, *numbers: int) -> None:
+        """Undo the merging of these experiments into others."""
+        with self._writing(who) as writer:
+            writer.put_experiments(*(replace(writer.experiment(number), merged_into=None) for number in numbers))
+
+    def archive(self, who: Visitor, *numbers: int, archived: bool = True) -> None:
+        """Take experiments off the dashboard, or put them back. Imports go on updating them."""
+        with self._writing(who) as writer:
+            writer.put_experiments(*(replace(writer.experiment(number), archived=archived) for number in numbers))
+
+    # Decisions and definitions
+
+    def decide(
+        self,
+        who: Visitor,
+        experiment: str,
+        decision: Decision | None,
+        variant: str | None = None,
+        note: str = "",
+        *,
+        seen: int | None = None,
+    ) -> None:
+        """Record a decision, or with None undo it. `seen` is the id of the one that stood when the person chose."""
+        if decision not in (*Decision, None) or (decision == Decision.SHIPPED and variant is None):
+            raise TeamError("Choose the variant that was shipped, or that the experiment was stopped.")
+        with self._writing(who) as writer:
+            standing = writer.before.decision_on(experiment)
+            if standing and standing.id != seen:
+                raise TeamError("Someone else has just recorded a decision on it. Look at theirs first.")
+            row = {"experiment": experiment, "decision": decision, "variant": variant, "note": note}
+            writer.connection.execute(decisions.insert().values(row | writer.stamp()))
+
+    def define(self, who: Visitor, patch: Patch) -> None:
+        """Change some definitions and leave the rest. Raises ValueError, and saves nothing, if one would be wrong."""
+        with self._writing(who) as writer:
+            writer.define(patch)
+
+    @contextmanager
+    def _writing(self, who: Visitor) -> Iterator[Writer]:
+        who.must_edit()
+        with self._database.transaction() as connection:
+            yield Writer(connection, who, self._snapshots.take(connection))
+
+    def _import_row(self, number: int, *columns: sa.Column) -> Any:
+        with self._database.transaction() as connection:
+            if not (row := connection.execute(sa.select(*columns).where(imports.c.id == number)).first()):
+                raise TeamError(GONE)
+            return row
