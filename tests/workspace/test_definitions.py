@@ -161,8 +161,8 @@ def test_one_question_stands_for_every_undecided_experiment_that_it_touches(team
     sizes = {"Ad clicks": 1, "Mail clicks": 4, "Menu clicks": 2, "Logo clicks": 3}
     text = "experiment,metric,variant,impressions,clicks\n" + "".join(map(clicks, sizes, sizes.values()))
     editor = Visit(team, EDITOR)
-    editor.upload([("clicks.csv", text.encode())])
-    editor.save(*editor.uploads)
+    editor.intake.upload([("clicks.csv", text.encode())])
+    editor.intake.save(*editor.uploads)
     editor.decide("Mail clicks 0", None)
     editor.decide("Mail clicks 1", None)
     board = editor.board()
@@ -181,7 +181,9 @@ def test_the_catalogue_counts_where_each_metrics_meaning_comes_from():
     rows.append(("Three", "Sign-ups", ""))
     lines = (f"{','.join(row)},{variant},1000,100\n" for row in rows for variant in "AB")
     visit = Visit(Workspace(), VIEWER)
-    visit.upload([("a.csv", ("experiment,metric,role,variant,visitors,conversions\n" + "".join(lines)).encode())])
+    visit.intake.upload(
+        [("a.csv", ("experiment,metric,role,variant,visitors,conversions\n" + "".join(lines)).encode())]
+    )
     metrics = define(visit, {"metrics": {"Sign-ups": {"goal": "lower"}}}).board().metrics
     columns = ["experiments", "primary", "guardrail", "lower", "role_guessed", "role_in_file", "goal_guessed"]
     assert metrics[columns].T.to_dict("list") == {

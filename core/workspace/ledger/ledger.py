@@ -29,8 +29,8 @@ class Ledger:
         return {
             self.root(number): each
             for each in self.in_effect
-            for number in each.targets.values()
-            if self.root(number) in self.with_figures
+            for name, number in each.targets.items()
+            if self.root(number) in self.with_figures and name not in each.report.left_out
         }
 
     @cached_property

@@ -152,9 +152,8 @@ class Pairing:
         """On the days that both have, but for the last saved one, which may have been caught half over."""
         arm = self._arms
         start, end = np.fmax(arm["first"], arm["first_was"]), np.fmin(arm["last"], arm["last_was"] - 1e-6).where(among)
-        days = self.file.days_of(arm["arm"], start, end).join(
-            self.saved.days_of(arm["arm_was"], start, end), how="inner", rsuffix="_was"
-        )
+        now, before = self.file.days_of(arm["arm"], start, end), self.saved.days_of(arm["arm_was"], start, end)
+        days = now.join(before.add_suffix("_was"), how="inner")
         both = days.groupby("place").sum().reindex(arm.index, fill_value=0)
         allowed = (STRAYING if by_figures else RESTATEMENT) * np.fmax(both["size"], both["size_was"])
         other_events = _surprising(both["total"], both["total_was"], both["total_was"])
