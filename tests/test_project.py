@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,8 @@ import core
 from core import Prior, Settings, analyze, read
 from core.analysis.health import CHECKS
 from core.analysis.portfolio import planning
+from core.analysis.questions.doubts import Cause
+from core.domain.definitions import ExperimentDefinition, MetricDefinition
 from core.domain.settings import NUMBERS
 from core.inference import families
 from core.present.labels import VERDICTS
@@ -35,7 +38,12 @@ def test_settings_survive_a_link_and_their_file_shows_the_defaults(tmp_path):
     assert Settings().typed(changed.texts_from(Settings())) == changed
     assert Settings.load(ROOT / "settings.toml") == Settings()
     (tmp_path / "all.toml").write_text(re.sub(r"(?m)^# (?=\w+ =|\[)", "", (ROOT / "settings.toml").read_text()))
-    assert list(Settings.load(tmp_path / "all.toml").changes_from(Settings())) == ["primary", "priors"]
+    assert list(Settings.load(tmp_path / "all.toml").changes_from(Settings())) == [
+        "primary",
+        "priors",
+        "metrics",
+        "experiments",
+    ]
 
 
 @pytest.mark.parametrize("module", [families, planning])
@@ -77,6 +85,13 @@ def test_the_manual_runs_and_its_links_lead_somewhere(page, tmp_path):
 def anchors(page):
     headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_manuals_definitions_are_a_settings_file_and_name_every_field():
+    words = (ROOT / "docs" / "definitions.md").read_text(encoding="utf-8")
+    assert Settings.of(tomllib.loads(re.search(r"(?s)```toml(.*?)```", words)[1])).experiments
+    fields = [*MetricDefinition.model_fields, *ExperimentDefinition.model_fields, *Cause]
+    assert not [name for name in fields if f"| `{name}` |" not in words]
 
 
 def test_the_manual_names_every_setting_and_check():

@@ -14,7 +14,7 @@ from .strata.noise import DailyNoise
 # Cautious, but not absurd: in real shops, counts of orders and visits show 5 to 19 for κ, and amounts about 1 for c.
 HABITS = 10  # κ: the squared coefficient of variation between people's own rates
 AMOUNTS = 1.5  # c: the coefficient of variation between orders' amounts
-SESSIONS = 2  # the design effect of converting sessions or impressions, where people were randomised
+SESSIONS = 1.95  # the design effect of converting sessions or impressions, where people were randomised
 KURTOSIS = 15  # a sum of lognormal amounts (σ near 1) has an excess kurtosis of this over its effective buyers
 FEWEST_DEGREES = 4
 

@@ -66,7 +66,7 @@ STAGES = {
 TIME = _words(r"times?|duration|delay|ms|milliseconds|secs?|seconds|minutes|hours")
 TRAIT = _words(
     r"^pre|pre (?:test|period|experiment)|pretest|prior|previous|baseline|histor\w*|last (?:year|month)|before$"
-    r"|before (?:the )?(?:test|experiment)|age|tenure|gender|sex|recency"
+    r"|before (?:the )?(?:test|experiment)|age|tenure|gender|sex|recency|income \w+|(?:annual|household) income"
 )
 NOT_A_TRAIT = _words(r"pre (?:order|sale|book|regist)\w*")
 
