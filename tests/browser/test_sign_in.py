@@ -6,7 +6,7 @@ from core.workspace.store import Store
 from tests.browser.actions import button, click, go, sees, upload
 from tests.browser.identity import hosted, sign_in
 from tests.browser.settling import watch
-from tests.workspace.samples import csv, save, totals
+from tests.workspace.samples import EDITOR, csv, save, totals
 
 ENDED = "Your sign-in has ended"
 
@@ -14,6 +14,7 @@ ENDED = "Your sign-in has ended"
 @pytest.fixture
 def store(tmp_path):
     save(store := Store(tmp_path / "team.sqlite"), "shared.csv", totals(Zebra=190))
+    store.undo(EDITOR, store.read().ledger.in_effect[-1].id)  # so that it can be erased
     return store
 
 
@@ -31,12 +32,12 @@ def test_signing_out_ends_the_sign_in_in_every_tab(visit, tmp_path, issuer, stor
     with hosted(tmp_path, team(tmp_path, 'editors = ["editor@example.com"]', viewers), issuer=issuer) as url:
         first = sign_in(visit(f"{url}/data"), "editor")
         saving = upload(another_tab(first, f"{url}/data"), ("monday.csv", csv(Okapi=20)))
-        deleting = click(another_tab(first, f"{url}/data"), "Delete")
+        erasing = click(another_tab(first, f"{url}/data"), "Erase")
         button(first, "Sign out").click()
         first.wait_for_url(f"{issuer}/**")
 
         sees(click(saving, "Save for the team"), ENDED)
-        sees(click(deleting, "Delete for good"), ENDED)
+        sees(click(erasing, "Erase for good"), ENDED)
         assert store.read() is before
 
         again = upload(sign_in(go(first, f"{url}/data"), "editor"), ("monday.csv", csv(Okapi=20)))
