@@ -122,3 +122,9 @@ def test_a_question_about_one_column_has_its_answers_and_the_form(page):
     sees(page, "Correct how it was read")
     click(page, "How many sales there were")
     assert cleaned(page)["conversions"].tolist() == [60, 75]
+
+
+def test_system_files_in_a_dropped_folder_are_passed_over(page, cases):
+    upload(page, cases / "button.csv", ("desktop.ini", b"[.ShellClassInfo]\r\n"), ("Thumbs.db", b"\0\1"))
+    sees(page, "button.csv")
+    expect(page.get_by_text("desktop.ini").or_(page.get_by_text("Thumbs.db"))).to_have_count(0)

@@ -7,6 +7,7 @@ from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileMan
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from core.reading.formats.clutter import is_clutter
 from core.workspace.uploads import File
 from pages.shell import address, session
 from pages.shell.markdown import escape_markdown
@@ -61,7 +62,8 @@ def _drop_zone() -> list[UploadedFile]:
 
 def _take(files: Sequence[UploadedFile]) -> bool:
     """Upload what is in the drop zone, and only then empty it, since a click may cut the reading short."""
-    all_fine = _upload([(file.name, file.getvalue()) for file in files])
+    wanted = [file for file in files if not is_clutter(file.name)] or files  # a dropped folder brings all it holds
+    all_fine = _upload([(file.name, file.getvalue()) for file in wanted])
     state().batches_uploaded += 1
     # A new key empties the widget, but Streamlit would hold on to the bytes until the visitor leaves.
     context = get_script_run_ctx()
