@@ -11,7 +11,11 @@ FORMULA = r"'*[=+\-@\t\r]"
 
 
 def neutralise(frame: pd.DataFrame) -> pd.DataFrame:
-    """Put an apostrophe before every text that a spreadsheet would take for a formula."""
+    """Put an apostrophe before every text that a spreadsheet would take for a formula.
+
+    Args:
+        frame: Any table. It is left as it is, and a copy is returned.
+    """
     safe = frame.copy()
     for name, column in frame.items():
         if pd.api.types.infer_dtype(column) in ("string", "categorical"):
@@ -26,7 +30,11 @@ def restore(text: pd.Index) -> pd.Index:
 
 
 def to_csv(counts: Counts) -> bytes:
-    """The columns in use, in UTF-8 with the mark that Excel needs to see it as such."""
+    """The columns in use, in UTF-8 with the mark that Excel needs to see it as such.
+
+    Args:
+        counts: What `read` returned. Their problems and notes are not written.
+    """
     safe = neutralise(counts.table[_columns_in_use(counts.table)])
     return safe.to_csv(index=False, lineterminator="\r\n", float_format=spell).encode("utf-8-sig")
 

@@ -13,7 +13,14 @@ from .vocabulary import TOTAL
 
 
 def read_numbers(source: Source) -> pd.DataFrame:
-    """The numeric columns of a file's first table, without total rows, labelled by its first column of text."""
+    """The numeric columns of a file's first table, without total rows, labelled by its first column of text.
+
+    Args:
+        source: The path of a file, or a pair of its name and its content.
+
+    Raises:
+        ValueError: The file cannot be read, or has no such table. The message is fit to show a user.
+    """
     try:
         for table in _tables(source):
             names = [name for name, column in table.columns.items() if len(table) and numeric(column).mean() > 0.5]

@@ -6,6 +6,7 @@ tables      a grid's tables are found, and made long
 columns     each column gets a role
 layouts     a table with roles becomes a draft, with a row for each variant, metric, date and segment
 validation  the draft is checked, and becomes counts
+combining   the counts of several tables become one
 """
 
 from collections.abc import Mapping, Sequence

@@ -59,7 +59,7 @@ UNUSED = (
 )
 STATISTIC = (
     r"\b(?:mean|avg|average|total|sum|of|squares?|squared|sq|sumsq|sd|std|stdev|stddev|dev|standard|deviation|variance"
-    r"|var|stderr|se|error|per|user|visitor|value)\b"
+    r"|var|stderr|se|error|per|user|visitor|value)+\b"
 )
 
 

@@ -145,3 +145,10 @@ def test_a_variant_that_cost_nothing_loses_only_the_cost_metric():
     counts = typed("variant,impressions,conversions,cost\nA,9000,50,0\nB,9000,70,700")
     assert set(counts.table["metric"]) == {"conversions"}
     assert "the cost is zero" in said(counts)
+
+
+@pytest.mark.parametrize("spent", ["", "#N/A"])
+def test_the_unknown_cost_of_an_ad_that_ran_is_not_zero(spent):
+    days = ["01,P,L,11,x,3000,20", "01,V,L,9,x,3100,20", f"02,P,L,12,x,2000,{spent}", "02,V,L,15,x,2000,20"]
+    counts = typed(META + "\n".join(f"2026-03-{day[:2]},2026-03-{day}" for day in days))
+    assert totals(counts, "Cost per result: x") == {"P": (20, 11), "V": (20, 9)}

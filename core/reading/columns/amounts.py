@@ -15,7 +15,7 @@ from .profiles import Profile
 # The values of models that have no other name than their column's.
 PLAIN_VALUES = [role for role in VALUE_ROLES if role not in list(ColumnRole)]
 WHOLE = r"\d+(?:[.,]0{1,2})?|[1-9]\d{0,2}(?:[., '’]\d{3})+"
-FRACTION = r"0?[.,]\d*[1-9]\d*|0"
+FRACTION = r"0?[.,]\d*[1-9]\d*|0(?:[.,]0+)?|\d(?:[.,]\d+)?e-\d+"
 BARE_PERCENTAGE = r"\d*[.,](?:\d\d?|\d{4,})|0[.,]\d+"
 
 # "Share clicks" and "clicks on share" are outcomes, but "share of clicks" and "expected clicks" are about one.
@@ -200,9 +200,9 @@ def _is_rate(profile: Profile, name: str) -> bool:
     """An outcome's name over cells such as 4.9% or 0.049, or "Conversion" over 4.9."""
     if profile.share(name, percent) > 0.5:
         return True
-    cells = profile.sample[name]
-    rate = BARE_PERCENTAGE if normal(name) == "conversion" else FRACTION
-    return bool(cells.matches(f"|{rate}").all() and cells.matches(r".*[.,]0*[1-9].*").any())
+    cells = profile.sample[name].folded
+    rate = f"{FRACTION}|{BARE_PERCENTAGE}" if normal(name) == "conversion" else FRACTION
+    return bool(cells.matches(f"|{rate}").all() and cells.matches(r".*(?:[.,]0*[1-9]|e-).*").any())
 
 
 def _is_share(profile: Profile, name: str) -> bool:

@@ -78,22 +78,38 @@ def from_events(table: Table) -> Table | None:
 
 def from_tally(table: Table) -> Table | None:
     """What GROUP BY variant, converted gives. It leaves out an answer that nobody gave."""
-    sample = table.sample
     if not all(_is_counted(table, name) for name in suggesting(table.columns, ColumnRole.USER)):
         return None
     for outcome in suggesting(table.columns, ColumnRole.CONVERSIONS, Hint.UNKNOWN, ColumnRole.STATUS, Hint.LABEL):
+        sample = _answered(table.sample, outcome)
         if sample[outcome].distinct == 2 and _answers(sample[outcome]) is not None:
             numbers = [name for name in table.columns if name != outcome and _holds_amounts(sample, name)]
-            sizes = [name for name in numbers if sample[name].matches(r"\d+|\d{1,3}(?:[,. ]\d{3})+").all()]
-            sizes = [name for name in sizes if not sample[name].matches(r"0[.,].*").any()]
-            beside = suggesting(set(numbers) - set(sizes), ColumnRole.RATE, Hint.UNUSED)
+            shares = [name for name in suggesting(numbers, ColumnRole.RATE, Hint.UNUSED) if not _is_whole(sample[name])]
+            sizes = [name for name in numbers if name not in shares]
             if (
-                len(sizes) == 1
-                and len(numbers) == 1 + len(beside)
-                and (tally := _tallied(table, outcome, numbers, *sizes))
+                not sizes
+                and len(numbers) == 1
+                and sample[numbers[0]].matches(r"\d+").all()
+                and reads(numbers[0], COUNT)
             ):
+                sizes = numbers
+            if len(sizes) == 1 and (tally := _tallied(_answered(table, outcome), outcome, numbers, sizes[0])):
                 return tally
     return None
+
+
+def _answered(table: Table, outcome: str) -> Table:
+    """Without a last row of totals."""
+    last = Column.of([column.at(-1) for column in table.columns.values()]) if len(table) else Column.of([])
+    return (
+        table.take(slice(-1)) if last.matches(TOTAL).any() and table[outcome][-1:].matches(f"|{TOTAL}").all() else table
+    )
+
+
+def _is_whole(column: Column) -> bool:
+    """Percentages may be whole too, but stay within 100."""
+    counts = column.matches(r"\d+(?:\.0+|\.\d+e\+?\d+)?|[1-9]\d{0,2}(?:\D\d{3})+")
+    return bool(counts.all() and not column.matches(r"(?:\d\d?|100)(?:\.0+)?").all())
 
 
 def _is_counted(table: Table, ids: str) -> bool:

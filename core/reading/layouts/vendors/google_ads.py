@@ -6,7 +6,7 @@ from ...cells import Column, Table, any_in, group, repeats
 from ...roles import ColumnRole
 from ...values.numbers import BLANK, digits
 from ...vocabulary import Hint, suggesting
-from .layout import Adjusted, Layout, blanks_as_zero, find, find_all
+from .layout import Adjusted, Layout, blanks_as_zero, find, find_all, idle_as_zero
 
 TELLTALE = "impr|ad group|avg cpc|ctr|cost|spend|(?:campaign|ad) (?:status|state|type)|currency code|interactions"
 SHOWN, CLICKS, CONVERSIONS, COST = "impr|impressions", "clicks|interactions", "conversions|conv", "cost|spend"
@@ -17,7 +17,7 @@ ACTION = "conversion (?:action|action name|name|category|source)"
 
 
 def _completed(table: Table) -> Adjusted:
-    table = blanks_as_zero(table, "|".join([SHOWN, CLICKS, CONVERSIONS, COST, VALUE]))
+    table = blanks_as_zero(idle_as_zero(table, f"{SHOWN}|{CLICKS}|{COST}"), f"{CONVERSIONS}|{VALUE}")
     return _without_repeated_actions(_with_named_ads(table)), []
 
 

@@ -5,9 +5,12 @@ import numpy as np
 from ...cells import Column, Table, firsts, group
 from ...roles import ColumnRole
 from ...values.numbers import Numbers
+from ...vocabulary import reads
 from .layout import Adjusted, Layout, blanks_as_zero, find
 
-USERS, TOTAL, MEAN, SD, LIFT = "users", "total value", "per user value", "per user value std dev", "percent change"
+USERS, TOTAL, LIFT = "users", "total ?value", "percent ?change"
+MEAN, SD = "per ?user ?value", "per ?user ?value ?std ?dev"
+FIGURES = f"variation.*|{USERS}|{TOTAL}|per ?user.*|percent.*|risk.*|chance.*|p ?value.*|ci ?(?:lower|upper).*"
 ROUNDING = 0.001  # of a lift, in a file that a spreadsheet has saved
 
 
@@ -17,8 +20,7 @@ def _completed(table: Table) -> Adjusted:
         return table, []
     numbers = Numbers(table, names.values(), [names[USERS]])
     users, mean, sd = (numbers.read(names[pattern]) for pattern in (USERS, MEAN, SD))
-    all_alike = np.isnan(sd) & np.isin(mean, (0, 1))
-    table = table.having({names[SD]: blanks_as_zero(table, SD)[names[SD]].where(all_alike, table[names[SD]])})
+    table = blanks_as_zero(table, SD, among=np.isin(mean, (0, 1)))
     if LIFT not in names:
         return table, []
 
@@ -34,9 +36,9 @@ def _completed(table: Table) -> Adjusted:
 
 def _adjusted_means(table: Table, mean: np.ndarray, sd: np.ndarray, lift: np.ndarray) -> np.ndarray:
     """NaN where the means agree with the lift. The control is the first row of a metric to have no lift."""
-    names = list(table.columns)
-    dimensions = names[: names.index(find(table, "metric")) + 1]
-    key = group(*(table[name].folded.codes for name in dimensions if name != find(table, "variation")))
+    # All but the dimension's are GrowthBook's own headings.
+    naming = [name for name in table.columns if not reads(name, FIGURES)]
+    key = group(*(table[name].folded.codes for name in naming))
     without_lift_first = np.argsort(np.nan_to_num(lift) != 0, kind="stable")
     control = without_lift_first[firsts(key[without_lift_first])[key]]
     with np.errstate(all="ignore"):

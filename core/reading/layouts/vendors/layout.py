@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from ...cells import Column, Roles, Table
 from ...roles import ColumnRole
 from ...values.numbers import BLANK
-from ...vocabulary import Hint, reads, suggesting
+from ...vocabulary import NAMELESS, Hint, reads, suggesting
 
 # For these roles a layout takes a column for each pattern that it lists, and for the others the first that a file has.
 TAKES_ALL = (ColumnRole.EXPERIMENT, ColumnRole.METRIC, ColumnRole.CONVERSIONS)
@@ -93,11 +95,16 @@ def find_each(table: Table, patterns: Iterable[str]) -> list[str]:
     return [name for pattern in patterns if (name := find(table, pattern))]
 
 
-def blanks_as_zero(table: Table, pattern: str) -> Table:
-    zero = Column.repeat("0", len(table))
-    return table.having(
-        {name: zero.where(table[name].matches(BLANK), table[name]) for name in find_all(table, pattern)}
-    )
+def blanks_as_zero(table: Table, pattern: str, among: np.ndarray | bool = True) -> Table:
+    """For a tool that writes nothing, or dashes, for none. A spreadsheet's n/a is still unknown."""
+    zero, names = Column.repeat("0", len(table)), find_all(table, pattern)
+    return table.having({name: zero.where(table[name].matches(NAMELESS) & among, table[name]) for name in names})
+
+
+def idle_as_zero(table: Table, pattern: str) -> Table:
+    """Blanks in the columns of delivery and cost are zeros only where none of them shows that the ad ran."""
+    idle = np.all([table[name].matches(f"{NAMELESS}|[0.,]+") for name in find_all(table, pattern)], axis=0)
+    return blanks_as_zero(table, pattern, idle)
 
 
 GENERAL = Layout()

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...cells import Column, Table, group
 from ...roles import ColumnRole
-from .layout import Adjusted, Layout, blanks_as_zero, find, find_each
+from .layout import Adjusted, Layout, blanks_as_zero, find, find_each, idle_as_zero
 
 LEVELS = ("ad name", "ad set name", "campaign name")
 KIND_OF_RESULT = "result (?:indicator|type)"
@@ -16,7 +16,7 @@ TELLTALE = f"{SPENT}|reporting starts"
 VALUE = ("(?:website )?purchases? conversion value", "results value")
 PURCHASES = "(?:website )?purchases"
 COUNTED = (
-    "results|reach|impressions|(?:unique )?(?:link |outbound )?clicks(?: all)?|landing page views"
+    "results|(?:unique )?(?:link |outbound )?clicks(?: all)?|landing page views"
     "|(?:website )?(?:leads|adds to cart|checkouts initiated|registrations completed|content views)|app installs"
 )
 
@@ -25,7 +25,8 @@ def _completed(table: Table) -> Adjusted:
     levels = find_each(table, LEVELS)
     total = np.all([table[name].blank for name in levels], axis=0)
     notes = ["The total row is ignored."] if total.any() and not total.all() else []
-    table = blanks_as_zero(table.without(total) if notes else table, "|".join([COUNTED, SPENT, PURCHASES, *VALUE]))
+    table = blanks_as_zero(table.without(total) if notes else table, "|".join([COUNTED, PURCHASES, *VALUE]))
+    table = idle_as_zero(table, f"reach|impressions|{SPENT}")
     if kind := find(table, KIND_OF_RESULT):
         table = table.having({kind: _kinds(table[kind], [table[name].folded.codes for name in levels])})
     starts, ends = find(table, "reporting starts"), find(table, "reporting ends")
