@@ -73,6 +73,9 @@ class Settings(Definitions):
     )
     drift_p: float = _number(0.005, 0, 0.1, "Drift alarm", "The p-value below which a lift has changed over time.")
     segment_p: float = _number(0.01, 0, 0.2, "Segment alarm", "The p-value below which segments really differ.")
+    outage_events: float = _number(
+        15, 5, 1e9, "Outage alarm", "A day with nothing recorded is an outage if this many events were due."
+    )
     outlier_share: float = _share(0.3, 0.01, 1, "Outlier share", "One person's share of the spread that is noted.")
     large_lift: float = _share(1.0, 0.05, 100, "Implausible lift", "A lift surely beyond this is noted.")
     stale_days: float = _number(7, 1, 3650, "Stale after", "Days behind the newest data that are noted.")

@@ -22,6 +22,7 @@ def test_one_silent_variant_blocks_the_verdict(control, variant, names):
     row = outcome(silent(control, variant, names=names))
     assert row[["verdict", "flags"]].tolist() == ["check_data", "outage"]
     assert "0 from 20,000" in row["reason"]
+    assert "outage" not in outcome(silent(control, variant, names=names), outage_events=1e9)["flags"]
 
 
 def test_an_outage_shows_in_running_totals_and_in_revenue():

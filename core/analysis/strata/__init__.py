@@ -57,7 +57,7 @@ def _study_days(grid: Grid, settings: Settings) -> Strata:
         calendar=read_calendar(grid),
         drift=drift,
         noise=noise,
-        outage=find_outages(contrasts),
+        outage=find_outages(contrasts, settings),
         like_for_like=compare_like_for_like(contrasts, noise),
         split=trace_split(grid, settings),
     )

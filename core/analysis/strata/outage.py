@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...batch import Batch, Each
+from ...domain.settings import Settings
 from ...inference.groups import Array
 from .contrasts import Contrasts
 
-FEWEST_EXPECTED = 15  # independent events; a day has none of them once in three million
 BURSTS = 5  # events with no sd are taken to come this many at a time
 
 
@@ -21,7 +21,8 @@ class Outage(Batch):
     expected: Each[float] = np.nan  # the total that it should have had
 
 
-def find_outages(contrasts: Contrasts) -> Outage:
+def find_outages(contrasts: Contrasts, settings: Settings) -> Outage:
+    """Where 15 independent events are due, a day has none of them once in three million."""
     grid, series, sums = contrasts.grid, contrasts.grid.series, contrasts.grid.sums
     recorded = sums.total != 0
     usual_rate = (series.sum(sums.total) / series.sum(sums.size * recorded))[series.of]
@@ -31,7 +32,7 @@ def find_outages(contrasts: Contrasts) -> Outage:
     others_level = grid.across_variants(sums.total) / grid.across_variants(usual * recorded)
     expected = usual * np.where(all_silent, 1, np.clip(others_level, 0, 1))
 
-    telling = ~recorded & (expected / _one_event(contrasts, usual_rate, recorded) >= FEWEST_EXPECTED)
+    telling = ~recorded & (expected / _one_event(contrasts, usual_rate, recorded) >= settings.outage_events)
     alone, together = telling & ~all_silent, telling & all_silent
     first = series.argmax(np.where(series.any(alone)[series.of], alone, together).astype(float))
     return Outage(series.sum(alone), series.sum(together), grid.key[first], sums.size[first], expected[first])
