@@ -84,7 +84,7 @@ def _for_orders(arms: Arm, sums: Sums) -> Array:
     """A sum of orders' amounts has a relative variance of (1 + c²)/orders + κ/people. No orders say as much as one."""
     everyone = Sums.added_up(sums, arms.by_metric.of, sums.origin[arms.by_metric.first])[arms.by_metric.of]
     one_order = (everyone.total / everyone.order_count) ** 2 * (1 + AMOUNTS**2) / sums.size
-    relative_variance = (1 + AMOUNTS**2) / sums.order_count + HABITS / sums.size
+    relative_variance = (1 + AMOUNTS**2) / sums.order_count + np.nan_to_num(HABITS / sums.visitors)
     return np.where(sums.order_count > 0, _dispersion_for(arms, sums, relative_variance), one_order)
 
 

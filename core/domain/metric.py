@@ -61,7 +61,7 @@ class Repeats(Batch):
     """What a metric's totals may hide: that one person counts more than once."""
 
     of_outcome: Each[bool]  # its heading allows it, as "clicks" or "orders" does
-    of_size: Each[bool]  # it counts sessions or impressions
+    of_size: Each[bool]  # it counts sessions or impressions, or pays for something that repeats
     allowed_for: Each[bool]  # the posterior is widened for it
     is_open: Each[bool]  # nobody has said whether it happens, and the posterior is not widened
     may_return: Each[bool]  # its daily rows may count the same people again

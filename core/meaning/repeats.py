@@ -22,7 +22,7 @@ def settle_repeats(rows: Numbering, models: Array, statements: Statements) -> Re
     events_of_people = counts_events & ~is_proportion & pd.notna(unit) & ~has_sd
 
     of_outcome = events_of_people | (is_proportion & (np.bincount(rows.metric, table["may_repeat"]) > 0))
-    of_size = is_proportion & (unit == SizeUnit.SESSIONS)
+    of_size = (is_proportion & (unit == SizeUnit.SESSIONS)) | _costs_of(of_outcome, rows, models)
     repeats, returning = statements.settled("repeats")[0], statements.settled("returning")[0]
     unsaid, possible = pd.isna(repeats), of_outcome | of_size
     # Running totals of people count each of them once, however often they come.
@@ -37,3 +37,13 @@ def settle_repeats(rows: Numbering, models: Array, statements: Statements) -> Re
         same_people_return=may_return & (pd.isna(returning) | returning.astype(bool)),
         returning_is_open=may_return & pd.isna(returning),
     )
+
+
+def _costs_of(repeating: Array, rows: Numbering, models: Array) -> Array:
+    """Marks each cost whose results are those of a `repeating` metric, as a cost per click's are."""
+    is_cost = np.array([model.measures_cost for model in models])
+    if not is_cost.any():
+        return is_cost
+    results = np.bincount(rows.metric, rows.table["conversions"].fillna(0)).round()
+    keys = pd.MultiIndex.from_arrays([rows.experiment[rows.a_row_of_each(rows.metric)], results])
+    return is_cost & keys.isin(keys[repeating])

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from core import analyze
+from core import Counts, analyze, read
 from core.models import MODELS
 from core.present.reports.page import to_html
 from core.present.reports.workbook import to_xlsx
@@ -113,3 +113,20 @@ def test_cost_reaches_the_reports_and_the_store(tmp_path):
     }
     assert observed["Cost per conversion", "Original"] == pytest.approx(4.5)
     assert observed["Return on spend", "Video"] == pytest.approx(6000 / 900)
+
+
+def test_the_cheaper_ad_ships_unasked_though_fewer_click_on_it(cases):
+    assert analyze(read(cases / "gads_frac.csv")).experiments["winner"].tolist() == ["Brand"]
+
+
+def test_return_on_spend_is_as_sure_in_any_currency(cases):
+    counts = read(cases / "ads_cost.csv")
+    money = {name: counts.table[name] / 1000 for name in ("cost", "conversion_value")}
+    before, after = (analyze(each).variants for each in (counts, Counts(counts.table.assign(**money))))
+    assert after["lift_lower"].dropna().tolist() == pytest.approx(before["lift_lower"].dropna().tolist(), rel=1e-6)
+
+
+@pytest.mark.parametrize(("clicks", "verdict"), [(1130, "needs_answer"), (1250, "ship")])
+def test_a_cost_per_click_must_survive_repeated_clicks(clicks, verdict):
+    text = f"ad,impressions,clicks,cost\nA,50000,1000,500\nB,50000,{clicks},500"
+    assert analyze(read(("ads.csv", text.encode()))).experiments["verdict"].tolist() == [verdict]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...domain.definitions import MetricDefinition
+from ...domain.design import Arm
 from ...domain.metric import Goal, Role, Source, Stage
 from ...domain.settings import Settings
 from ...domain.verdict import Verdict
@@ -66,6 +67,7 @@ def _harm(measured: Measurement, decision: Decision, settings: Settings) -> Iter
     arms, p_no_loss = measured.arms, measured.comparison.effect.p_beat_control
     metric, variant = arms.metric, arms.variant.id
     watched = ~metric.is_primary & metric.is_outcome & np.isin(variant, _winners(measured, decision))
+    watched &= ~_diagnostic(arms)
     watched[watched] = metric.role_source[watched] == Source.GUESS
     how_many = np.maximum(np.bincount(variant, watched), 1)[variant]
     clear = measured.significance.worse & (p_no_loss <= (1 - settings.bar) / how_many)
@@ -79,6 +81,13 @@ def _harm(measured: Measurement, decision: Decision, settings: Settings) -> Iter
     yield Option(Cause.HARM, harmed[unknown], MetricDefinition(role=Role.GUARDRAIL, goal=Goal.HIGHER))
     yield Option(Cause.HARM, harmed, MetricDefinition(role=Role.SECONDARY), is_assumed=True)
     yield Option(Cause.HARM, harmed[unknown], MetricDefinition(goal=Goal.LOWER), is_assumed=True)
+
+
+def _diagnostic(arms: Arm) -> Array:
+    """Once cost decides, the rates on the way to a result only explain it: a cheaper ad may well get fewer clicks."""
+    cost_decides = arms.by_experiment.any(arms.metric.is_primary & arms.ask_model(lambda model: model.measures_cost))
+    on_the_way = arms.ask_model(lambda model: model.is_proportion) & (arms.metric.stage != Stage.UNWANTED)
+    return cost_decides[arms.by_experiment.of] & on_the_way
 
 
 def _winners(measured: Measurement, decision: Decision) -> Array:
