@@ -152,3 +152,9 @@ def test_the_unknown_cost_of_an_ad_that_ran_is_not_zero(spent):
     days = ["01,P,L,11,x,3000,20", "01,V,L,9,x,3100,20", f"02,P,L,12,x,2000,{spent}", "02,V,L,15,x,2000,20"]
     counts = typed(META + "\n".join(f"2026-03-{day[:2]},2026-03-{day}" for day in days))
     assert totals(counts, "Cost per result: x") == {"P": (20, 11), "V": (20, 9)}
+
+
+def test_a_late_result_that_is_no_number_is_reported():
+    days = ["01,P,L,11,x,3000,20", "01,V,L,9,x,3100,20", "02,P,L,some,x,0,0", "02,V,L,15,x,2000,20"]
+    counts = typed(META + "\n".join(f"2026-03-{day[:2]},2026-03-{day}" for day in days))
+    assert counts.problems[["line", "column"]].values.tolist() == [[4, "Results"]]

@@ -1,5 +1,6 @@
 """A column stores its values apart from its rows, so work is done once a value, not once a row."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,9 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .grouping import firsts, group
-from .text import as_index, fold, spell, trim
+from .text import as_index, fold, is_ascii, spell, trim
 
 LARGE = 2**17  # values
+LOOKAROUND = re.compile(r"\(\?<?[!=]")  # which Arrow's patterns lack
 
 _SERIAL_NUMBERS: WeakValueDictionary[int, np.ndarray] = WeakValueDictionary()
 
@@ -119,6 +121,11 @@ class Column:
         return self.spread(self.values == "")
 
     def matches(self, pattern: str) -> np.ndarray:
+        """The rows whose whole text fits a pattern, in either case."""
+        if is_ascii(self.values) and not LOOKAROUND.search(pattern):
+            # pandas would parse the pattern on every call, to see whether Arrow reads it alike. For ASCII it does.
+            found = pc.match_substring_regex(pa.array(self.values), f"^(?is:{pattern})$")
+            return self.spread(np.asarray(found))
         return self.spread(self.values.str.fullmatch(f"(?is:{pattern})"))
 
     def holds(self, test: Callable[[str], bool]) -> np.ndarray:

@@ -31,6 +31,15 @@ DESCRIPTIVE = has(
     "|variant|arm|test|point|star|column|row|item|product|price|store|note|odd|analysi|seed)s?|planned|started|ended"
     "|estimated|predicted|projected|adjusted|incremental|extra|excluded|speed"
 )
+NEVER_COUNTS = (
+    *SPREADS,
+    ColumnRole.VARIANT,
+    ColumnRole.EXPERIMENT,
+    ColumnRole.FAILURES,
+    ColumnRole.USER,
+    Hint.LABEL,
+    Hint.PERIOD,
+)
 STDERR = "stderr|se|sem|err|error"
 CUSTOMERS = r"(?:new |free )?(?:trials|customers|subscribers|members|accounts)|trials? \w+|\w+ (?:created|acquired)"
 
@@ -95,7 +104,7 @@ def _find_counts(profile: Profile) -> list[str]:
 
 def _is_outcome_after_all(profile: Profile, name: str) -> bool:
     """A count under a heading in which some word suggests another role, or none does."""
-    if is_exact(name) or meaning(name).role in (*SPREADS, ColumnRole.FAILURES):
+    if is_exact(name) or meaning(name).role in NEVER_COUNTS:
         return False
     if meaning(name).role in (Hint.UNKNOWN, ColumnRole.SEGMENT):
         fits = reads(name, DONE) and not reads(name, DESCRIPTIVE)

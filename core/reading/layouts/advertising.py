@@ -46,7 +46,7 @@ def by_kind_of_result(names: Names, title: str) -> Column:
 def credit_late_results(draft: Draft) -> None:
     """A result on a day without delivery came of an earlier day's, so it moves to the nearest day that had some."""
     size, value = draft.sizes(), draft.amounts()
-    late = (size == 0) & (value > 0) & ~draft.has_model(lambda model: model.is_average)
+    late = (size == 0) & (value > 0) & np.isfinite(value) & ~draft.has_model(lambda model: model.is_average)
     if not late.any():
         return
     segment = draft.get(ColumnRole.SEGMENT, Column.repeat("", draft.row_count))
@@ -60,7 +60,7 @@ def credit_late_results(draft: Draft) -> None:
     moved = late & target.sort_index().notna().to_numpy()
     into = target.sort_index().to_numpy()[moved].astype(int)
     for role in {*TOTALS, "order_count"}.intersection(draft):
-        arriving = np.bincount(into, np.nan_to_num(draft[role][moved]), draft.row_count)
-        draft[role] = np.where(moved, 0 * draft[role], draft[role] + arriving)
+        leaving = np.where(moved & np.isfinite(draft[role]), draft[role], 0)
+        draft[role] = draft[role] - leaving + np.bincount(into, leaving[moved], draft.row_count)
     if moved.any():
         draft.notes.append("Results that came without any delivery are counted on the nearest day that had some.")

@@ -81,6 +81,8 @@ def from_tally(table: Table) -> Table | None:
     if not all(_is_counted(table, name) for name in suggesting(table.columns, ColumnRole.USER)):
         return None
     for outcome in suggesting(table.columns, ColumnRole.CONVERSIONS, Hint.UNKNOWN, ColumnRole.STATUS, Hint.LABEL):
+        if len(table.sample[outcome].values) > 8:  # two answers, in a few spellings
+            continue
         sample = _answered(table.sample, outcome)
         if sample[outcome].distinct == 2 and _answers(sample[outcome]) is not None:
             numbers = [name for name in table.columns if name != outcome and _holds_amounts(sample, name)]
