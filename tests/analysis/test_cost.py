@@ -12,7 +12,7 @@ from core import Counts, analyze, read
 from core.models import MODELS
 from core.present.reports.page import to_html
 from core.present.reports.workbook import to_xlsx
-from core.reading import check, combine, read, to_csv
+from core.reading import check, combine, to_csv
 from core.workspace.workspace import Workspace
 from tests.reading.helpers import typed
 from tests.workspace.samples import EDITOR, save
