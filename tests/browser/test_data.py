@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from core.reading import read
-from tests.browser.actions import choose, click, click_text, menu, sees, upload
+from tests.browser.actions import button, choose, click, menu, sees, upload, verdict
 
 UNKNOWN = b"who,foo,bar\nold,1200,60\nnew,1250,75\n"
 
@@ -44,13 +44,14 @@ def test_unknown_columns_open_the_form_and_the_answer_is_reused(page):
     click(page, "Read it this way")
     assert cleaned(page)[["visitors", "conversions"]].values.tolist() == [[1200, 60], [1250, 75]]
     upload(page, ("second.csv", UNKNOWN))
-    sees(page, "2 experiments ready.")
+    sees(page, "1 experiment ready.")
+    expect(page.get_by_text("1 new", exact=True)).to_have_count(2)
     sees(page, "corrections for an earlier file")
 
 
 def test_corrections_reach_the_counts(page):
     upload(page, ("t.csv", b"variant,visitors,sessions,orders\nx,900,950,9\ny,100,150,2\n"))
-    click_text(page, "Correct how it was read")
+    click(page, "Correct")
     choose(page, "sessions", "Visitors")
     click(page, "Read it this way")
     sees(page, "Only one column can be")
@@ -80,12 +81,13 @@ def test_daily_or_cumulative_is_asked_even_from_the_portfolio(visit, app, cases)
 
 def test_a_bad_file_leaves_the_loaded_data_alone(page, cases):
     upload(page, cases / "one_bad_row.csv")
-    sees(page, "1 more experiment left out")
+    sees(page, "1 new, 1 left out")
     expect(page.get_by_text("more conversions (10) than visitors (8)")).to_be_attached()
     upload(page, ("one_bad_row.csv", b"\x89PNG\r\n\x1a\n" + bytes(range(256))))
     sees(page, "was not read.")
     upload(page, ("one_bad_row.csv", b"experiment,variant,visitors,conversions\nfine,A,4"))
-    sees(page, "1 experiment ready.")
+    sees(page, "No experiment in this file could be used.")
+    sees(menu(page, "Portfolio"), "1 experiment: 1 to leave running.")
 
 
 def test_files_that_belong_together(page, cases):
@@ -97,7 +99,7 @@ def test_files_that_belong_together(page, cases):
     for part in ("overlap_1.csv", "overlap_2.csv"):
         upload(page, ("export.csv", (cases / part).read_bytes()))
     expect(page.get_by_role("button", name="Remove")).to_have_count(2)
-    sees(page, "replaces what overlaps")
+    sees(page, "1 updated")
 
 
 def test_pasted_cells_and_the_template_are_read_and_names_stay_text(page):
@@ -111,15 +113,15 @@ def test_pasted_cells_and_the_template_are_read_and_names_stay_text(page):
     )
     click(page, "Read the cells")
     sees(page, "1 experiment ready.")
-    click_text(page, "Correct how it was read")
-    sees(page, "What each column holds")
     assert name in page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
+    sees(click(page, "Correct"), "What each column holds")
+    assert name[:18] in page.get_by_test_id("stDialog").inner_text().replace("\u2060", "")
 
 
 def test_a_question_about_one_column_has_its_answers_and_the_form(page):
     upload(page, ("shop.csv", b"variant,visitors,sales\nA,1200,60\nB,1250,75\n"))
     sees(page, "What does “sales” hold?")
-    sees(page, "Correct how it was read")
+    expect(button(page, "Correct")).to_be_visible()
     click(page, "How many sales there were")
     assert cleaned(page)["conversions"].tolist() == [60, 75]
 
@@ -128,3 +130,18 @@ def test_system_files_in_a_dropped_folder_are_passed_over(page, cases):
     upload(page, cases / "button.csv", ("desktop.ini", b"[.ShellClassInfo]\r\n"), ("Thumbs.db", b"\0\1"))
     sees(page, "button.csv")
     expect(page.get_by_text("desktop.ini").or_(page.get_by_text("Thumbs.db"))).to_have_count(0)
+
+
+def test_the_reading_comes_before_the_verdict_and_one_click_corrects_it(visit, app):
+    page = upload(visit(app), ("ads.csv", b"variant,visitors,clicks,orders\nA,9000,1000,100\nB,9000,2000,160\n"))
+    expect(verdict(page)).to_contain_text("Ship “B”")
+    reading = page.get_by_text("1 experiment with 2 variants.")
+    assert reading.bounding_box()["y"] < verdict(page).bounding_box()["y"]
+    sees(page, "Private")
+    click(page, "Correct")
+    choose(page, "visitors", "Not used")
+    choose(page, "clicks", "Visitors")
+    expect(verdict(click(page, "Read it this way"))).not_to_contain_text("Ship “B”")
+    click(page, "Looks right")
+    expect(reading).to_have_count(0)
+    sees(page, "Private")

@@ -1,18 +1,32 @@
 """Saving, sharing and rights, as people meet them in a browser."""
 
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
 from playwright.sync_api import expect
 
 from core.workspace.store import Store
-from tests.browser.actions import button, click, go, menu, sees, upload
+from tests.browser.actions import button, choose, click, click_cell, go, menu, sees, upload, verdict
 from tests.browser.identity import hosted, sign_in
 from tests.browser.server import serving
 from tests.browser.settling import watch
 from tests.workspace.postgres import PASSWORD, running
-from tests.workspace.samples import csv, save, totals
+from tests.workspace.samples import conversions, csv, save, shown, totals
 from tests.workspace.sheet import published
 
 EDITORS = '[access]\neditors = ["editor@example.com"]\n'
-WRITES = ("Save for the team", "Delete", "Restore", "Use only the newest file", "Record a decision")
+WRITES = ("Save for the team", "Undo", "Restore", "Erase", "Rename", "Merge", "Archive", "Record a decision")
+PEOPLE = b"user,variant,converted\n" + b"".join(b"%d,%c,%d\n" % (i, b"AB"[i % 2], i % 3 == 0) for i in range(90))
+
+
+@pytest.fixture(scope="module")
+def team(tmp_path_factory, issuer):
+    """The address of a hosted app that has an editor, and its store."""
+    folder = tmp_path_factory.mktemp("team")
+    database = f"sqlite:///{folder / 'team.sqlite'}"
+    with hosted(folder, f'[database]\nurl = "{database}"\n{EDITORS}', issuer=issuer) as url:
+        yield url, Store(database)
 
 
 def offers_no_write(page):
@@ -26,13 +40,12 @@ def received(page):
     return frames
 
 
-def test_local_uploads_survive_a_restart_with_their_versions_and_decisions(visit, tmp_path):
-    local = {"BETABOARD_LOCAL": 1, "BETABOARD_HOME": tmp_path}
+def test_local_imports_survive_a_restart_and_are_undone_restored_corrected_and_erased(visit, tmp_path):
+    local, store = {"BETABOARD_LOCAL": 1, "BETABOARD_HOME": tmp_path}, Store(tmp_path / "betaboard.sqlite")
     with serving(**local) as server:
-        page = upload(visit(f"{server.url}/data"), ("weekly.csv", csv(Zebra=101, Price=120)))
-        sees(page, "Saved on this computer as version 1")
-        upload(page, ("weekly.csv", csv(Zebra=190)))
-        sees(page, "Saved on this computer as version 2")
+        page = upload(visit(f"{server.url}/data"), ("people.csv", PEOPLE), ("weekly.csv", csv(Zebra=101, Price=120)))
+        sees(page, "3 experiments saved on this computer")
+        sees(upload(page, ("weekly.csv", csv(Zebra=190))), "1 updated")
 
     with serving(**local) as server:
         sees(go(page, server.url), "1 new winner")
@@ -45,27 +58,80 @@ def test_local_uploads_survive_a_restart_with_their_versions_and_decisions(visit
         click(page, "Undo the decision")
         expect(button(page, "Record a decision")).to_be_visible()
 
-        # Restoring must also push aside this visitor's own copy.
-        upload(menu(page, "Data"), ("weekly.csv", csv(Zebra=20)))
-        click(page, "Versions")
-        click(page, "Restore")
-        sees(page, "2 experiments · version 4")
-        expect(button(page, "Remove")).to_have_count(0)
-        sees(menu(page, "Experiment"), "Ship “B”")
+        menu(page, "Data").get_by_role("button", name="Correct").last.click()
+        sees(page, "never people's rows")
+        click(page, "Close")
+        click(page, "Correct")
+        choose(page, "Control", "B")
+        click(page, "Read it this way")
+        assert len(store.read().ledger.imports) == 3
+        expect(verdict(go(page, f"{server.url}/experiment?experiment=Zebra"))).to_contain_text("Keep “B”")
 
-        upload(menu(page, "Data"), ("weekly.csv", csv(Zebra=30)))
-        click(page, "Remove")
-        sees(page, "Off the dashboard")
+        upload(menu(page, "Data"), ("weekly.csv", csv(Zebra=20, Mistake=1)))
+        sees(click(page, "Undo"), "Undone")
+        assert conversions(shown(store)) == {"people": 15, "Zebra": 190, "Price": 120}
+        sees(click(page, "Restore"), "4 experiments saved")
+        assert conversions(shown(store))["Zebra"] == 20
+        click(page, "Undo")
         frames = received(page)
         go(page, server.url)
-        assert b"Zebra" not in frames
+        assert b"Zebra" in frames
+        assert b"Mistake" not in frames
 
-        store = Store(tmp_path / "betaboard.sqlite")
-        click(menu(page, "Data"), "Delete")
-        assert len(store.read().data_sets["weekly.csv"].versions) == 6
-        click(page, "Delete for good")
-        expect(button(page, "Versions")).to_have_count(0)
-        assert not store.read().data_sets
+        click(menu(page, "Data"), "Erase")
+        assert len(store.read().ledger.imports) == 4
+        click(page, "Erase for good")
+        expect(button(page, "Restore")).to_have_count(0)
+        assert len(store.read().ledger.imports) == 3
+        assert not store.read().ledger.named("Mistake")
+
+
+def test_experiments_are_renamed_merged_separated_and_archived(visit, team):
+    url, store = team
+    save(store, "monday.csv", totals(exp_42=190, Okapi=101))
+    page = sign_in(visit(f"{url}/data"), "editor")
+
+    def tick(*names):
+        for name in names:
+            click_cell(page, 15, store.read().ledger.listing["name"].tolist().index(name))
+        return page
+
+    click(tick("exp_42"), "Rename")
+    page.get_by_role("textbox", name="Name").fill("Checkout")
+    click(page, "Rename")
+    click(tick("Checkout", "Okapi"), "Merge")
+    choose(page, "Keep the name", "Checkout")
+    click(page, "Merge")
+    assert "Okapi" not in conversions(shown(store))
+    click(tick("Checkout"), "Separate")
+    assert conversions(shown(store)).items() >= {"Checkout": 190, "Okapi": 101}.items()
+    click(tick("Okapi"), "Archive")
+    assert store.read().ledger.archived == ["Okapi"]
+    click(tick("Okapi"), "Bring back")
+    assert not store.read().ledger.archived
+
+
+def test_a_private_upload_is_saved_and_the_second_editor_to_decide_is_told(visit, team):
+    url, store = team
+    zone = "Pacific/Kiritimati" if datetime.now(UTC).hour >= 10 else "Etc/GMT+12"  # where it is another day
+    first = upload(sign_in(visit(f"{url}/data"), "editor"), ("mine.csv", csv(Zebra=190)))
+    sees(menu(first, "Portfolio"), "Private")
+    assert "Zebra" not in conversions(shown(store))
+    sees(click(first, "Save for the team"), "Saved: 1 new")
+    expect(first.get_by_text("Private")).to_have_count(0)
+
+    address = f"{url}/experiment?experiment=Zebra"
+    second = click(visit(address, timezone_id=zone, storage_state=first.context.storage_state()), "Record a decision")
+    choose(second, "What did you do?", "Stopped, and shipped nothing")
+    second.get_by_role("textbox", name="Note").fill("Too risky")
+    click(click(go(first, address), "Record a decision"), "Record", exact=True)
+    sees(click(second, "Record", exact=True), "Someone else has just recorded")
+    there = store.read().decision_on("Zebra").at.astimezone(ZoneInfo(zone))
+    sees(second, f"Shipped “B” on {there.day} {there:%b %Y} by editor@example.com.")
+    click(second, "Record", exact=True)
+    made = store.read().decision_on("Zebra")
+    assert (made.decision, made.note) == ("stopped", "Too risky")
+    expect(second.get_by_test_id("stMain").get_by_text("Not saved.")).to_have_count(0)
 
 
 def test_two_visitors_never_see_each_others_uploads_and_nothing_is_written(visit, tmp_path):
@@ -106,11 +172,10 @@ def test_a_restricted_app_is_closed_to_strangers_and_read_only_to_viewers(visit,
             sees(viewer, "secret.csv")
             assert "monday" not in viewer.content()
             click(editor, "Save for the team")
-            sees(editor, "Saved for the team as version 1")
+            sees(editor, "2 experiments saved for the team")
             sees(go(viewer, f"{url}/experiment?experiment=Okapi"), "Keep “A”")
             assert offers_no_write(viewer)
             sees(upload(menu(viewer, "Data"), ("mine.csv", csv(Price=1))), "Ask an editor")
-            click(viewer, "Versions")
             assert offers_no_write(viewer)
 
             upload(editor, ("monday.csv", csv(Okapi=30)))
@@ -120,8 +185,9 @@ def test_a_restricted_app_is_closed_to_strangers_and_read_only_to_viewers(visit,
                 sees(editor, "Saved data is shown as it was")
                 assert PASSWORD not in editor.content()
             click(editor, "Save for the team")
-            sees(editor, "Saved for the team as version 2")
-        assert list(Store(database).read().data_sets) == ["monday.csv", "secret.csv"]
+            sees(editor, "1 updated")
+            expect(editor.get_by_text("Not saved.")).to_have_count(0)
+        assert conversions(shown(Store(database))) == {"Okapi": 30, "Zebra": 190}
 
 
 def test_a_button_left_on_the_screen_does_not_outlive_the_right(visit, tmp_path, issuer):
