@@ -2,10 +2,14 @@
 
 import argparse
 import os
+import shlex
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import pandas as pd
+
+from ..domain.counts import Counts
 from ..domain.question import Question
 from ..present.reports import text
 from ..reading.formats.files import Source
@@ -14,7 +18,7 @@ from ..wording import listed, quoted
 from ..workspace.errors import TeamError
 from ..workspace.files import data_files
 from . import output
-from .inputs import add_files, names_from, sources_from
+from .inputs import add_files, sources_from
 from .options import add_corrections, corrections_from
 
 if TYPE_CHECKING:
@@ -32,24 +36,26 @@ def save(arguments: list[str]) -> int:
         parser.error("name the files to save")
     try:
         intake, files = _intake(), [file for source in sources_from(options) for file in _files(source)]
-        upload = intake.read(", ".join(names_from(options)), files, corrections_from(options), options.same)
-        problems = upload.counts.problems
+        pending = intake.prepare(files, corrections_from(options), options.same)
+        read = [*intake.uploads.refused, *(each.upload for each in pending)]
+        problems = pd.concat([Counts().problems, *(upload.counts.problems for upload in read)], ignore_index=True)
         output.report_problems(problems)
-        made = intake.save(upload)
+        for held in pending:
+            if held.question:
+                return _ask(held.question, held.upload.name, detail=not held.upload.reading.questions)
+        made = intake.save_all([each.upload for each in pending if each.report])
     except (ValueError, OSError, TeamError) as error:
         output.remark(f"betaboard save: {error} Nothing was saved.")
         return NOTHING_DONE
     if isinstance(made, Question):
-        detail = "" if upload.reading.questions else made.detail  # the reader's own were reported above
-        for line in filter(None, [made.text, detail, *_ways_to_answer(made), "Nothing was saved."]):
-            output.remark(line)
-        return NOTHING_DONE
-    _say(f"Saved {quoted(made.name)}: {made.report}.", *_details(made), *intake.remarks(made.report))
+        return _ask(made, "betaboard save", detail=True)
+    for each in made:
+        _say(f"Saved {quoted(each.name)}: {each.report}.", *_details(each), *intake.remarks(each.report))
     return SOME_LEFT_OUT if problems["left_out"].any() else DONE
 
 
 def undo(arguments: list[str]) -> int:
-    description = f"Take back the last import. The Data screen can restore it. {WHERE}"
+    description = f"Take back the last import, and any saved with it. The Data screen can restore them. {WHERE}"
     argparse.ArgumentParser("betaboard undo", description=description).parse_args(arguments)
     try:
         intake = _intake()
@@ -60,7 +66,7 @@ def undo(arguments: list[str]) -> int:
     except TeamError as error:
         output.remark(f"betaboard undo: {error}")
         return NOTHING_DONE
-    _say(f"Undid {quoted(undone.name)}: {undone.report}.")
+    _say(*(f"Undid {quoted(each.name)}: {each.report}." for each in undone))
     return DONE
 
 
@@ -73,6 +79,7 @@ def _save_parser() -> argparse.ArgumentParser:
     add_files(parser)
     add = parser.add_argument_group("where a test may not be the saved one of its name").add_mutually_exclusive_group()
     add.add_argument("--same", action="store_const", const=True, help="it is: update the saved one")
+    add.add_argument("--into", dest="same", metavar="NAME", help="the same, where several were saved under its name")
     add.add_argument("--separate", dest="same", action="store_const", const=False, help="it is not: keep both")
     add_corrections(parser)
     return parser
@@ -104,8 +111,18 @@ def _say(*lines: str) -> None:
         output.emit("".join(f"{text.printable(line)}\n" for line in lines).encode())
 
 
+def _ask(question: Question, about: str, *, detail: bool) -> int:
+    """The reader's own questions have had their `detail` reported among the problems."""
+    details = [question.detail] if detail else []
+    for line in [f"{about}: {question.text}", *details, *_ways_to_answer(question), "Nothing was saved."]:
+        output.remark(line)
+    return NOTHING_DONE
+
+
 def _ways_to_answer(question: Question) -> list[str]:
     def option(name: str, value: object) -> str:
+        if name == "same" and isinstance(value, str):
+            return f"--into {shlex.quote(value)}"
         if isinstance(value, bool):
             return "--same" if value else "--separate"
         return f"--{name.replace('_', '-')} {value}"

@@ -1,6 +1,6 @@
 """From a visitor's files to imports: reading each as its like was read before, asking, previewing and saving."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,24 +8,19 @@ from ..domain.counts import Counts
 from ..domain.question import Question
 from ..meaning.statements import fold
 from ..reading import Corrections, combine
-from ..reading.corrections import Rows
-from ..reading.questions import Unclear, question_about
 from ..wording import listed, quoted
 from .access import Visitor
+from .continuing import each_with_its_own_columns, following, mapped_as_before, reading_question, with_its_week
 from .errors import TeamError
 from .ledger.figures import renamed
 from .ledger.ledger import Ledger
-from .ledger.matching import SAME_TEST, kinds_of_rows
+from .ledger.matching import SAME_TEST, Same
 from .ledger.placement import Placement, place
 from .ledger.records import Import, Report
 from .uploads import File, Upload, Uploads, fingerprint
 from .workspace import Workspace
 
-# Where things are belongs to a header. What an experiment means, such as its split, never passes to another file.
-# An old answer is used only where the question comes up again: what a file shows plainly beats it.
-REUSED_IF_ASKED = [cause for cause in Unclear if cause is not Unclear.MAPPING]
-FEW_DAYS = 14
-EITHER_KIND = "The same tests are saved with earlier dates, and these rows could add to those or include them."
+NOTHING_TO_SAVE = "There is no experiment in this file to save."
 NOT_KEPT = (
     "This file was not kept. Betaboard keeps only tables of counts, never people's rows or other sheets. "
     "Undo this import, and upload the file again to correct it."
@@ -60,25 +55,18 @@ class Intake:
 
     def upload(self, files: Iterable[File], *, pasted: bool = False) -> bool:
         """Read a batch of `files`, and locally save them. True if all gave counts and nothing needs an answer."""
-        self.uploads.refused, self.uploads.saved = [], {}
-        batch: list[Upload] = []
-        for file in files:
-            upload = replace(Upload.read(file[0], [file], Corrections()), is_pasted=pasted)
-            if upload.header:
-                batch.append(self.uploads.add(self._mapped_as_before(upload), batch))
-            else:
-                self.uploads.refused.append(upload)
-        fresh = [each for each in self.uploads if each in batch]
-        self.uploads.unchecked = {each.name for each in fresh}
-        for upload in fresh:
-            self._settle(upload, self._with_known_answers(upload))
-        unread = any(each.question or not each.report for each in self.preview().pending)
-        return not (unread or self.uploads.refused)
+        self._hold(replace(Upload.read(file[0], [file], Corrections()), is_pasted=pasted) for file in files)
+        self._catch_up()
+        unread = any(each.question or not each.upload.has_counts for each in self.preview().pending)
+        unused = any(not each.has_counts for each in self.uploads.saved.values())
+        return not (unread or unused or self.uploads.refused)
 
-    def read(self, name: str, files: Sequence[File], corrections: Corrections, same: bool | None = None) -> Upload:
-        """Read some `files` as one upload, which is not held."""
-        upload = self._with_known_answers(self._mapped_as_before(Upload.read(name, files, corrections)))
-        return replace(upload, same=same)
+    def prepare(self, files: Sequence[File], corrections: Corrections, same: Same = None) -> tuple[Pending, ...]:
+        """Read a batch of `files` with these `corrections` and this answer, for `save_all`."""
+        uploads = [replace(Upload.read(file[0], [file], corrections), same=same) for file in files]
+        self._hold(each_with_its_own_columns(uploads))
+        self._read_in_turn()
+        return tuple(pending for pending, _ in self._in_turn())
 
     def correct(self, upload: Upload, changes: Mapping[str, Any]) -> None:
         """Read an `upload` again, and locally save it. Raises ValueError if a change is wrong.
@@ -87,10 +75,14 @@ class Intake:
             upload: An unsaved one.
             changes: To its corrections, as an answer to its question has them.
         """
-        corrections = upload.corrections.updated({name: changes[name] for name in changes.keys() - {SAME_TEST}})
-        corrected = replace(upload.read_again(corrections), same=changes.get(SAME_TEST, upload.same), reused=False)
-        self.uploads.corrections[corrected.header] = corrections
-        self._settle(upload, corrected)
+        corrected = upload.corrected({name: changes[name] for name in changes.keys() - {SAME_TEST}})
+        corrected = replace(corrected, same=changes.get(SAME_TEST, upload.same), reused=False)
+        self.uploads.corrections[corrected.header] = corrected.corrections
+        self.uploads.swap(upload, corrected)
+        # A hosted app saves only when an editor asks, or corrects what is saved already.
+        if corrected.has_counts and (self.workspace.is_local or corrected.corrects):
+            self.save(corrected)
+        self._catch_up()  # the answer may settle the files that came with it
 
     def reopen(self, saved: Import) -> Upload:
         """An import as an upload again. Saving a corrected reading of it takes the import's place."""
@@ -109,10 +101,12 @@ class Intake:
 
     def save(self, upload: Upload) -> Import | Question:
         """Import an `upload`, unless there is a question about it first."""
-        if question := self._reading_question(upload, self._ledger):
+        if not upload.corrects:  # the saved days may have changed since it was read
+            upload = self._read_to_follow(upload, self._ledger)
+        if question := reading_question(upload, self._ledger):
             return question
-        if not upload.has_counts:
-            raise TeamError("There is no experiment in this file to save.")
+        if not (upload.has_counts or self._outcome(upload, self._ledger)):
+            raise TeamError(NOTHING_TO_SAVE)
         with self.workspace.writing() as store:
             made = store.save(self.who, upload)
         if isinstance(made, Import):
@@ -120,29 +114,19 @@ class Intake:
             self.uploads.saved[made.id] = upload
         return made
 
+    def save_all(self, uploads: Sequence[Upload]) -> list[Import] | Question:
+        """Import some of what `prepare` gave, in one transaction."""
+        if not uploads:
+            raise TeamError(NOTHING_TO_SAVE)
+        with self.workspace.writing() as store:
+            return store.save_all(self.who, uploads)
+
     def preview(self) -> Preview:
         shared, saved = self.workspace.counts(self.who), self.workspace.saved(self.who)
         if not self.uploads:
             return Preview((), Counts(), shared)
 
-        def make() -> Preview:
-            ledger, pending, touched = saved.ledger, [], set[int]()
-            for upload in self.uploads:
-                found: Placement | Question | None = self._reading_question(upload, ledger)
-                if not found and upload.has_counts:
-                    corrected = ledger.numbered(upload.corrects) if upload.corrects else None
-                    found = place(upload.arrival, ledger, saved.decided, corrected.targets if corrected else None)
-                if found is None or isinstance(found, Question):
-                    pending.append(Pending(upload, found))
-                else:
-                    pending.append(Pending(upload, report=found.report))
-                    ledger = found.applied_to(ledger, upload.counts)
-                    touched |= set(ledger.roots(found.targets).values())
-            own = renamed(ledger.figures.counts, {str(number): ledger.experiments[number].name for number in touched})
-            own = combine([own, Counts(problems=ledger.figures.unplaced)]) if touched else Counts()
-            return Preview(tuple(pending), own, combine([shared, own]))
-
-        return self.uploads.previews.get((shared, saved, *self.uploads), make)
+        return self.uploads.previews.get((shared, saved, *self.uploads), lambda: self._laid_over(shared))
 
     def latest_experiments(self) -> list[str]:
         """Those that the last batch of files updated or made."""
@@ -154,7 +138,7 @@ class Intake:
 
     def remarks(self, report: Report) -> list[str]:
         """Sentences on whatever keeps an import from showing as its file would suggest."""
-        names, found = {fold(name): name for name in (*report.updated, *report.new)}, []
+        names, found = {fold(name): name for name in (*report.updated, *report.new)}, list(report.cautions)
         if report.namesakes:
             found.append(f"Kept apart from a different test of the same name: {listed(report.namesakes)}.")
         if kept := [name for name in report.left_out if self._ledger.named(name)]:
@@ -171,51 +155,74 @@ class Intake:
     def _ledger(self) -> Ledger:
         return self.workspace.saved(self.who).ledger
 
-    def _settle(self, old: Upload, new: Upload) -> None:
-        """A hosted app saves only when an editor asks, or corrects what is saved already."""
-        self.uploads.swap(old, new)
-        if new.has_counts and (self.workspace.is_local or new.corrects):
-            self.save(new)
+    def _hold(self, uploads: Iterable[Upload]) -> None:
+        self.uploads.refused, self.uploads.saved = [], {}
+        batch: list[Upload] = []
+        for upload in uploads:
+            if upload.header:
+                mapped = with_its_week(mapped_as_before(upload, self._earlier_corrections(upload)))
+                batch.append(self.uploads.add(mapped, batch))
+            else:
+                self.uploads.refused.append(upload)
+        self.uploads.unchecked = {each.name for each in self.uploads.put_in_order(batch)}
 
-    def _earlier_corrections(self, upload: Upload) -> Corrections:
-        text = self.workspace.saved(self.who).corrections_for(fingerprint(upload.header))
-        return self.uploads.corrections.get(upload.header) or Corrections.from_json(text or "{}")
+    def _catch_up(self) -> None:
+        """Locally, save what can be saved of the last batch. Elsewhere, only read it."""
+        if not self.workspace.is_local:
+            self._read_in_turn()
+            return
+        for upload in list(self.uploads):
+            if self._is_fresh(upload) and (upload.has_counts or self._outcome(upload, self._ledger)):
+                self.save(upload)
 
-    def _mapped_as_before(self, upload: Upload) -> Upload:
-        if upload.corrections.mapping or not (mapping := self._earlier_corrections(upload).mapping):
-            return upload
-        mapped = replace(upload.read_again(upload.corrections.updated({"mapping": mapping})), reused=True)
-        return upload if mapped.reading.asks(Unclear.MAPPING) else mapped
+    def _read_in_turn(self) -> None:
+        """Read each file of the last batch in the light of all that comes before it."""
+        ledger, earlier = self._ledger, None
+        for upload in list(self.uploads):
+            if earlier and isinstance(found := self._outcome(earlier, ledger), Placement):
+                ledger = found.applied_to(ledger, earlier.counts)
+            earlier = self._read_to_follow(upload, ledger) if self._is_fresh(upload) else upload
 
-    def _with_known_answers(self, upload: Upload) -> Upload:
-        """Answering one question can raise the next, so it may take a few reads."""
-        earlier = self._earlier_corrections(upload)
-        for _ in REUSED_IF_ASKED:
-            if len(kinds := _kinds_of_rows(upload, self._ledger)) == 1:
-                upload = upload.read_again(upload.corrections.updated({Unclear.ROWS: kinds.pop()}))
-            asked = (cause for cause in REUSED_IF_ASKED if upload.reading.asks(cause))
-            if not (answers := {cause.value: getattr(earlier, cause) for cause in asked if getattr(earlier, cause)}):
-                break
-            upload = replace(upload.read_again(upload.corrections.updated(answers)), reused=True)
-        return upload
+    def _is_fresh(self, upload: Upload) -> bool:
+        return upload.name in self.uploads.unchecked and not upload.corrects
 
-    def _reading_question(self, upload: Upload, ledger: Ledger) -> Question | None:
-        if upload.reading.questions:
-            return upload.reading.questions[0]
-        either = not upload.corrects and len(_kinds_of_rows(upload, ledger)) > 1
-        return question_about(Unclear.ROWS, EITHER_KIND) if either else None
+    def _laid_over(self, shared: Counts) -> Preview:
+        steps = list(self._in_turn())
+        pending, ledger = tuple(each for each, _ in steps), steps[-1][1]
+        if not (reports := [each.report for each in pending if each.report]):
+            return Preview(pending, Counts(), shared)
+        names = (name for report in reports for name in (*report.updated, *report.new, *report.left_out))
+        touched = {str(each.id): each.name for each in filter(None, map(ledger.named, names))}
+        problems = [Counts(problems=after.figures.unplaced) for each, after in steps if each.report]
+        own = combine([*problems, renamed(ledger.figures.counts, touched)])
+        return Preview(pending, own, combine([shared, own]))
 
+    def _in_turn(self) -> Iterator[tuple[Pending, Ledger]]:
+        """Each unsaved upload, with the ledger as it would be once it and those before it were saved."""
+        ledger = self._ledger
+        for upload in self.uploads:
+            if isinstance(found := self._outcome(upload, ledger), Placement):
+                ledger = found.applied_to(ledger, upload.counts)
+                yield Pending(upload, report=found.report), ledger
+            else:
+                yield Pending(upload, found), ledger
 
-def _kinds_of_rows(upload: Upload, ledger: Ledger) -> set[Rows]:
-    """What a file too short to show it could hold, if the saved days tell. Empty if it was read that way already."""
-    table, asks = upload.counts.table, upload.reading.asks(Unclear.ROWS)
-    days = table["date"].nunique() + table["day"].nunique()
-    if upload.corrections.rows or upload.reading.of_people or not (asks or 0 < days <= FEW_DAYS):
-        return set()
-    dated = upload.read_again(upload.corrections.updated({Unclear.ROWS: Rows.DAILY})) if asks else upload
-    kinds = kinds_of_rows(dated.arrival, ledger)
-    if asks:
-        return kinds
-    as_read = {Rows.CUMULATIVE if flag else Rows.DAILY for flag in table["cumulative"].unique()}
-    # Running totals that have stopped growing pass for days. Otherwise a file that shows its kind is believed.
-    return set() if kinds == as_read or not (days == 1 or kinds == {Rows.CUMULATIVE}) else kinds
+    def _outcome(self, upload: Upload, ledger: Ledger) -> Placement | Question | None:
+        """None if there is nothing to save. A file without counts may still mark saved figures as old."""
+        if question := reading_question(upload, ledger):
+            return question
+        if upload.reading.one_variant and not upload.has_counts:
+            return None
+        corrected = ledger.numbered(upload.corrects) if upload.corrects else None
+        decided = self.workspace.saved(self.who).decided
+        found = place(upload.arrival, ledger, decided, corrected.targets if corrected else None)
+        return found if isinstance(found, Question) or found.targets else None
+
+    def _read_to_follow(self, upload: Upload, ledger: Ledger) -> Upload:
+        again = following(upload, ledger, self._earlier_corrections(upload))
+        self.uploads.swap(upload, again)
+        return again
+
+    def _earlier_corrections(self, upload: Upload) -> list[Corrections]:
+        own = [self.uploads.corrections[upload.header]] if upload.header in self.uploads.corrections else []
+        return own + self.workspace.saved(self.who).corrections_for(fingerprint(upload.header))

@@ -10,6 +10,7 @@ import pandas as pd
 from ..domain.counts import conform
 from ..domain.definitions import Definitions
 from ..meaning.statements import fold
+from ..reading import Corrections
 from .ledger.ledger import Ledger
 
 DECISION_COLUMNS = {
@@ -45,7 +46,12 @@ class Saved:
     def decision_on(self, experiment: str) -> Any:
         return self.decided.get(fold(experiment))
 
-    def corrections_for(self, header: str) -> str | None:
-        """Those of the last import with this header, and of one that was undone only if there is no other."""
-        own = [each for each in self.ledger.imports if each.header == header]
-        return max(reversed(own), key=lambda each: not each.undone).corrections if own else None
+    def corrections_for(self, header: str) -> list[Corrections]:
+        """Those of the imports with this header, the newest first.
+
+        If all were undone, an answer may have been the mistake, so only the way to read columns and numbers is kept.
+        """
+        own = [each for each in reversed(self.ledger.imports) if each.header == header]
+        if texts := dict.fromkeys(each.corrections for each in own if not each.undone):
+            return [Corrections.from_json(text) for text in texts]
+        return [Corrections.from_json(each.corrections).updated({"rows": None, "dates": None}) for each in own[:1]]

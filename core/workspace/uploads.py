@@ -4,16 +4,19 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 from uuid import uuid4
 
+import pandas as pd
 import pyarrow as pa
 
 from ..domain.counts import Counts
 from ..reading import Corrections, Reading, examine
 from .board import Boards
 from .cache import Cache
-from .ledger.matching import Arrival, Naming
+from .ledger.matching import Arrival, Naming, Same, key_of
+from .ledger.pairing import SHRINKAGE
 
 File = tuple[str, bytes]
 Header = tuple[str, ...]
@@ -37,7 +40,7 @@ class Upload:
     compressed: tuple[_Compressed, ...] = field(repr=False)
     is_pasted: bool = False
     reused: bool = False  # the corrections were made for an earlier file
-    same: bool | None = None  # the answer to whether its experiments in doubt update their saved namesakes
+    same: Same = None
     corrects: int | None = None  # the import whose place it takes
     key: str = field(default_factory=lambda: uuid4().hex)
 
@@ -50,15 +53,24 @@ class Upload:
         )
         return cls(name, reading, corrections, compressed)
 
-    def read_again(self, corrections: Corrections) -> Self:
+    def corrected(self, changes: Mapping[Any, Any]) -> Self:
+        """Read again, with these `changes` to its corrections. Raises ValueError if one is wrong."""
+        corrections = self.corrections.updated({str(name): value for name, value in changes.items()})
         if corrections == self.corrections:
             return self
         return replace(self, reading=examine(self.files(), corrections), corrections=corrections, key=uuid4().hex)
 
-    @property
+    @cached_property
     def arrival(self) -> Arrival:
         unnamed = Naming.NONE if self.is_pasted else Naming.FILE_NAME
         return Arrival(self.counts, Naming.COLUMN if self.reading.names_experiments else unnamed, self.same)
+
+    @cached_property
+    def progress(self) -> pd.DataFrame:
+        """The `last` time and the `size` that each experiment has reached, by what it would be matched on."""
+        arms = self.arrival.outline.arms
+        reached = arms.groupby("experiment")[["last", "size"]].max()
+        return reached.groupby(lambda name: key_of(name, self.arrival.naming)).max()
 
     @property
     def may_be_kept(self) -> bool:
@@ -127,6 +139,15 @@ class Uploads:
         self._unsaved = [*(each for each in self if each.has_counts or each.name != upload.name), upload]
         return upload
 
+    def put_in_order(self, batch: Sequence[Upload]) -> list[Upload]:
+        """The held ones of a `batch`, which now come last, with each before any later export of the same tests."""
+        ordered: list[Upload] = []
+        for upload in (each for each in self if each in batch):
+            later = (at for at, other in enumerate(ordered) if _is_earlier(upload, other))
+            ordered.insert(next(later, len(ordered)), upload)
+        self._unsaved = [*(each for each in self if each not in batch), *ordered]
+        return ordered
+
     def swap(self, old: Upload, new: Upload) -> None:
         self._unsaved = [new if each is old else each for each in self] if old in self._unsaved else [*self, new]
 
@@ -148,7 +169,7 @@ class Uploads:
                 first, *others = files
                 name = " + ".join(files) if adds_a_variant else f"{first} and {len(others)} more"
                 self.remove(other)
-                return Upload.read(name, list(files.items()), other.corrections)
+                return replace(Upload.read(name, list(files.items()), other.corrections), same=other.same)
         return upload
 
 
@@ -165,3 +186,13 @@ def _adds_a_variant(new: Upload, old: Upload, *, same_batch: bool) -> bool:
 def _adds_a_day(new: Upload, old: Upload) -> bool:
     same_experiment = new.counts.table["experiment"].isin(old.counts.table["experiment"]).any()
     return new.reading.one_day and (same_experiment or old.reading.asks("rows"))
+
+
+def _is_earlier(one: Upload, other: Upload) -> bool:
+    """It ends on an earlier day, or else has far less traffic. A file manager lists "a (1)" before "a"."""
+    if not (one.has_counts and other.has_counts):
+        return False
+    both = one.progress.join(other.progress.add_suffix("_other"), how="inner")
+    if days := (both["last"] - both["last_other"]).sum():
+        return days < 0
+    return both["size"].sum() < (1 - SHRINKAGE) * both["size_other"].sum()

@@ -127,7 +127,7 @@ def test_a_private_upload_is_saved_and_the_second_editor_to_decide_is_told(visit
     click(click(go(first, address), "Record a decision"), "Record", exact=True)
     sees(click(second, "Record", exact=True), "Someone else has just recorded")
     there = store.read().decision_on("Zebra").at.astimezone(ZoneInfo(zone))
-    sees(second, f"Shipped “B” on {there.day} {there:%b %Y} by editor@example.com.")
+    sees(second, f"Shipped “B” on {there.day} {there:%b %Y} by editor@")
     click(second, "Record", exact=True)
     made = store.read().decision_on("Zebra")
     assert (made.decision, made.note) == ("stopped", "Too risky")

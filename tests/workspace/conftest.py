@@ -1,5 +1,6 @@
 import pytest
 
+from tests.workspace.local_app import App
 from tests.workspace.postgres import running
 
 
@@ -15,3 +16,8 @@ def where(request, tmp_path):
     if request.param == "sqlite":
         return tmp_path / "home" / "betaboard.sqlite"
     return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def app(tmp_path):
+    return App(tmp_path / "betaboard.sqlite")

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from core.cli.main import main
+from tests.workspace.exports import totals, visitors
 from tests.workspace.samples import csv
 
 
@@ -62,3 +63,32 @@ def test_a_mapping_is_remembered_for_its_header(run):
 def test_a_failure_makes_no_store(run, tmp_path, arguments):
     assert run(*arguments)[0] == 2
     assert not (tmp_path / "home").exists()
+
+
+def test_several_files_are_saved_oldest_first_and_undone_together(run, tmp_path):
+    run("save", "export.csv", content=csv(Price=101))
+    names = {"hero (1).csv": 14, "hero.csv": 7}
+    for name, days in names.items():
+        (tmp_path / name).write_text(totals(range(1, days + 1), named=False))
+    assert run("save", *names)[0] == 0
+    assert saved(run, "sample_size") == {"Price": 2000, "hero": visitors(range(1, 15))}
+    run("undo")
+    assert saved(run, "sample_size") == {"Price": 2000}
+
+
+def test_a_question_about_one_of_several_files_stores_none_of_them(run, tmp_path):
+    (tmp_path / "unknown.csv").write_text("who,foo,bar\nold,1200,60\nnew,1250,75\n")
+    assert run("save", "export.csv", "unknown.csv", content=csv(Price=101))[0] == 2
+    assert saved(run) == {}
+    mapping = ["--map=variant=who", "--map=visitors=foo", "--map=conversions=bar"]
+    assert run("save", "export.csv", "unknown.csv", *mapping)[0] == 0
+    assert saved(run, "sample_size") == {"Price": 2000, "unknown": 2450}
+
+
+def test_a_file_that_fits_two_namesakes_is_told_which_it_updates(run):
+    for days in (10, 4):
+        run("save", "export.csv", content=totals(range(1, days + 1), named=False).encode())
+    status, _, errors = run("save", "export.csv", content=totals(range(1, 13), named=False).encode())
+    assert status == 2 and "--into 'export (2)'" in errors
+    assert run("save", "export.csv", "--into", "export")[0] == 0
+    assert saved(run, "sample_size") == {"export": visitors(range(1, 13)), "export (2)": visitors(range(1, 5))}

@@ -10,7 +10,6 @@ import psycopg
 import pytest
 import sqlalchemy as sa
 
-from core.reading import Corrections
 from core.workspace.errors import TeamError
 from core.workspace.store import Store, database, tables
 from tests.workspace.samples import EDITOR, conversions, save, shown, totals
@@ -53,7 +52,7 @@ def test_format_1_opens_whole_and_takes_new_imports_and_definitions(old):
     assert conversions(shown(store)) == {"Button": 130, "Price": 120}
     assert conversions(saved.ledger.previous) == {"Button": 110, "Price": 120}
     assert list(shown(store).table["allocation"].dropna()) == [90, 10]
-    assert Corrections.from_json(saved.corrections_for(saved.ledger.imports[-1].header)).goal == "higher"
+    assert saved.corrections_for(saved.ledger.imports[-1].header)[0].goal == "higher"
     assert saved.decisions[["experiment", "decision", "variant"]].to_numpy().tolist() == [["Price", "shipped", "B"]]
     save(store, "a.csv", totals(Button=140))
     store.define(EDITOR, {"metrics": {"conversions": {"margin": 0.02}}})
@@ -68,7 +67,7 @@ def test_a_busy_one_shows_what_it_showed_and_every_version_can_be_restored(where
     assert shown(store).table.query("allocation > 0")["allocation"].tolist() == [90, 10]
     assert shown(store).table["goal"].isna().all()
     assert list(store.read().decided) == ["button"]
-    assert Corrections.from_json(store.read().corrections_for("h")).decimal == "."
+    assert store.read().corrections_for("h")[0].decimal == "."
 
     earlier = {each.name: each.id for each in store.read().ledger.imports if ", version " in each.name}
     assert len(earlier) == 18 - 6  # the other data set was removed, so all its versions are earlier ones

@@ -16,41 +16,6 @@ from tests.workspace.samples import EDITOR, VIEWER, csv
 HEAD = "experiment,date,variant,visitors,conversions\n"
 
 
-class App:
-    def __init__(self, database):
-        self.database = database
-
-    def visit(self):
-        return Visit(Workspace(database=self.database), OWNER)
-
-    def upload(self, content, name="export.csv", answer=None, **options):
-        """Returns the report, or the question that was left open."""
-        intake = self.visit().intake
-        intake.upload([(name, content.encode() if isinstance(content, str) else content)], **options)
-        if answer is not None:
-            [pending] = intake.preview().pending
-            assert answer in [each.changes for each in pending.question.answers]
-            intake.correct(pending.upload, answer)
-        if waiting := intake.preview().pending:
-            return waiting[0].question
-        return intake.workspace.saved(OWNER).ledger.imports[-1].report
-
-    def write(self, action, *arguments, **options):
-        with self.visit().workspace.writing() as store:
-            return getattr(store, action)(OWNER, *arguments, **options)
-
-    def column(self, name):
-        return self.visit().board().experiments.set_index("experiment")[name].to_dict()
-
-    def id_of(self, name):
-        return self.visit().ledger.named(name).id
-
-
-@pytest.fixture
-def app(tmp_path):
-    return App(tmp_path / "betaboard.sqlite")
-
-
 def history(days, names="xy", *, cumulative=False, heading="date"):
     def row(name, day, variant):
         visitors = sum(1000 + 10 * (each % 3) for each in (range(1, day + 1) if cumulative else [day]))
@@ -107,7 +72,7 @@ def test_undo_brings_back_the_earlier_figures_and_restore_the_later(app):
     app.upload(csv(Zebra=190))
     app.upload(csv(Zebra=20), "export (1).csv")
     assert app.visit().changes()["change"].tolist() == ["withdrawn"]
-    undone = app.write("undo")
+    [undone] = app.write("undo")
     assert app.column("verdict") == {"Zebra": "ship"}
     app.write("restore", undone.id)
     assert app.column("verdict") == {"Zebra": "keep_control"}
@@ -174,7 +139,7 @@ def test_pasted_cells_that_could_be_an_update_are_asked_about(app):
 def test_a_named_test_that_has_shrunk_is_asked_about(app, same, sizes):
     app.upload(csv(t=110))
     smaller = csv(t=40).replace(b"1000", b"400")
-    assert "fewer visitors" in app.upload(smaller).detail
+    assert "800 visitors against 2,000 saved" in app.upload(smaller).detail
     assert app.column("sample_size") == {"t": 2000}
     app.upload(smaller, answer={"same": same})
     assert app.column("sample_size") == sizes
@@ -270,7 +235,7 @@ def test_merged_experiments_share_one_history_and_can_be_separated(app):
 def test_an_archived_experiment_is_hidden_but_still_updated(app):
     app.upload(csv(Zebra=190, Price=101))
     app.write("archive", app.id_of("Zebra"))
-    assert app.visit().intake.remarks(app.upload(csv(Zebra=20))) == ["Archived, and so not shown: “Zebra”."]
+    assert app.visit().intake.remarks(app.upload(csv(Zebra=20)))[-1] == "Archived, and so not shown: “Zebra”."
     assert list(app.column("verdict")) == ["Price"]
     app.write("archive", app.id_of("Zebra"), archived=False)
     assert app.column("verdict")["Zebra"] == "keep_control"

@@ -13,6 +13,7 @@ from .pile import Pile
 from .single_days import with_single_days_settled
 from .standing import standing_rows
 from .statements import latest_statements
+from .uniform import with_one_model, with_overall_rows
 
 
 def combine(parts: Sequence[Counts], *, kinds_are_sure: bool = False) -> Counts:
@@ -39,6 +40,7 @@ def combine(parts: Sequence[Counts], *, kinds_are_sure: bool = False) -> Counts:
     problems, lost = _standing_problems(pile, stands, problems, _part_of_each_row([part.problems for part in parts]))
     rows, variant = evened_out(pile, stands)
     merged = latest_statements(pile, rows, variant).assign(outdated=(left_behind(pile) | lost)[rows])
+    merged = with_overall_rows(with_one_model(merged, pile.metric[rows]), pile, rows, variant)
     return Counts(merged, problems, (*notes, *_notes(pile, stands)))
 
 

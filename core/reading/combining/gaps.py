@@ -3,11 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from ...models import MODELS
 from ..cells import any_in, group
 from .pile import Pile
-
-SIZES = list(dict.fromkeys(model.size_column for model in MODELS.values()))
 
 
 def left_behind(pile: Pile) -> np.ndarray:
@@ -16,7 +13,7 @@ def left_behind(pile: Pile) -> np.ndarray:
     behind = pile.table["outdated"].to_numpy()[last_of_metric]
     if not (lacking := ~pile.is_latest(pile.experiment)[last_of_metric]).any():
         return behind
-    totals = np.where(np.isnan(pile.time), pile.table[SIZES].bfill(axis=1)[SIZES[0]], np.nan)
+    totals = np.where(np.isnan(pile.time), pile.size, np.nan)
     for progress in (pile.time, totals):
         reached = pd.Series(progress).fillna(-np.inf).groupby(pile.experiment).cummax()
         by_part = reached.groupby(group(pile.experiment, pile.part)).transform("max").to_numpy()

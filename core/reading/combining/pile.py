@@ -1,14 +1,20 @@
 """The rows of several readings, end to end, with a number for each thing that they name."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from ...batch import NONE
+from ...models import MODELS
 from ..cells import fold, group, repeats, total_in
+
+SIZES = list(dict.fromkeys(model.size_column for model in MODELS.values()))
+ADDED_UP = sorted(
+    {name for model in MODELS.values() for name in model.columns} | {"nonzero", "crossovers", "order_count"}
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +49,21 @@ class Pile:
         """In days, or NaN."""
         days_since_1970 = (self.table["date"] - pd.Timestamp(0)) / pd.Timedelta(days=1)
         return self.table["day"].fillna(days_since_1970).to_numpy()
+
+    @cached_property
+    def day(self) -> np.ndarray:
+        """One number for each metric and time."""
+        return group(self.metric, pd.factorize(self.time, use_na_sentinel=False)[0])
+
+    @cached_property
+    def appearance(self) -> np.ndarray:
+        """One number for each metric and part, counted from 0 in order."""
+        return pd.factorize(group(self.metric, self.part))[0]
+
+    @cached_property
+    def size(self) -> np.ndarray:
+        """Visitors, or whatever stands in their place."""
+        return reduce(pd.Series.fillna, (self.table[name] for name in SIZES)).fillna(0).to_numpy()
 
     def experiment_named(self, names: pd.Series) -> np.ndarray:
         return self.experiment_names.get_indexer(fold(pd.Index(names.fillna(""))))

@@ -27,7 +27,7 @@ def with_single_days_settled(pile: Pile) -> Pile:
 
     joined = ~any_in(experiment, (~is_first & ~single) | table["date"].isna().to_numpy())
     joined &= any_in(experiment, ~is_first) & any_in(experiment, ~is_last_date)
-    current = joined & pile.is_latest(group(pile.metric, pd.factorize(time, use_na_sentinel=False)[0]))
+    current = joined & pile.is_latest(pile.day)
     if not current.any():
         return pile
     running, settled = _are_running(table[current], experiment[current], pile.time[current])

@@ -1,67 +1,94 @@
 """What a file says of an experiment or a metric holds for all its rows, until a later file says otherwise."""
 
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from ...batch import NONE
 from ...domain.metric import Role
-from ...models import MODELS
 from ..cells import any_in, group
-from .pile import Pile
-
-ADDED_UP = sorted(
-    {name for model in MODELS.values() for name in model.columns} | {"nonzero", "crossovers", "order_count"}
-)
+from .pile import ADDED_UP, Pile
 
 
 def latest_statements(pile: Pile, rows: np.ndarray, variant: np.ndarray) -> pd.DataFrame:
     """A table of these `rows`, for these variants, with the newest spelling of each name and the newest statements."""
-    table, experiment, metric = pile.table, pile.experiment, pile.metric
-    merged = table.take(rows).reset_index(drop=True)
+    merged = pile.table.take(rows).reset_index(drop=True)
     if (stand_ins := variant != pile.variant[rows]).any():
         merged.loc[stand_ins, ADDED_UP] *= 0
 
-    def restate(column: str, key: np.ndarray, wanted: np.ndarray, stated: np.ndarray | None = None) -> None:
-        """Give each row the value on the last `stated` row whose `key` is the one `wanted`."""
-        if stated is None or stated.any():
-            source = pile.last_row(key, stated)[wanted]
-            values = table[column].array.take(source, allow_fill=table[column].dtype != bool)
-            merged[column] = values.to_numpy() & (source != NONE) if table[column].dtype == bool else values
-
-    def given(column: str) -> np.ndarray:
-        return table[column].to_numpy() if table[column].dtype == bool else table[column].notna().to_numpy()
-
-    appearance = group(experiment, pile.part)
-    restate("variant", pile.variant, variant)
-    for column in ("experiment", "status", "owner", "description"):
-        restate(column, experiment, experiment[rows], given(column))
-    for column in ("metric", "cumulative"):
-        restate(column, metric, metric[rows])
-    restate("goal", metric, metric[rows], given("goal"))
-
-    # A file that gives some roles, or some shares, speaks for those that it leaves blank too.
-    restate("role", metric, metric[rows], any_in(appearance, given("role")))
-    plans = any_in(appearance, given("allocation") | given("any_split"))
-    restate("any_split", experiment, experiment[rows], plans)
-    restate("allocation", pile.variant, variant, plans)
-    arm = group(metric, pile.variant, pd.factorize(table["model"])[0])
-    for column in ("prior_alpha", "prior_beta"):
-        restate(column, arm, arm[rows], given(column))
-
-    control = pile.last_row(experiment, given("control"))[experiment[rows]]
-    merged["control"] = (control != NONE) & (variant == pile.variant[control])
-    if given("role").any():
-        primary = pile.last_row(experiment, table["role"].eq(Role.PRIMARY.value).to_numpy())[experiment[rows]]
-        overruled = pile.part[pile.last_row(metric, given("role"))[metric[rows]]] < pile.part[primary]
-        merged["role"] = merged["role"].mask(merged["role"].eq(Role.PRIMARY.value) & overruled)
-    merged["allocation"] = _whole_plans(pile, merged["allocation"].to_numpy(), experiment[rows], variant)
-    return merged
+    latest = _Latest(pile, rows, variant)
+    arm = group(pile.metric, pile.variant, pd.factorize(pile.table["model"])[0])
+    return merged.assign(
+        **{name: latest.stated(name, pile.experiment) for name in ("experiment", "status", "owner", "description")},
+        **{name: latest.stated(name, pile.metric) for name in ("metric", "goal")},
+        **{name: latest.stated(name, arm) for name in ("prior_alpha", "prior_beta")},
+        variant=latest.value("variant", pile.last_row(pile.variant)[variant]),
+        cumulative=latest.value("cumulative", pile.last_row(pile.metric)[pile.metric[rows]]),
+        control=latest.control(),
+        role=latest.role(),
+        any_split=latest.any_split(),
+        allocation=latest.allocation(),
+    )
 
 
-def _whole_plans(pile: Pile, shares: np.ndarray, experiment: np.ndarray, variant: np.ndarray) -> np.ndarray:
-    """A variant that has stopped needs no share. One that has joined without a share ends the plan."""
-    if np.isnan(shares).all():
-        return shares
-    stopped = ~pile.is_latest(pile.experiment)[pile.last_row(pile.variant)][variant]
-    shares = np.where(stopped & any_in(experiment, ~np.isnan(shares)), np.nan_to_num(shares), shares)
-    return np.where(any_in(experiment, np.isnan(shares)), np.nan, shares)
+@dataclass(frozen=True, eq=False)
+class _Latest:
+    """Each public method gives one value for each of `rows`."""
+
+    pile: Pile
+    rows: np.ndarray
+    variant: np.ndarray
+
+    def value(self, column: str, source: np.ndarray) -> Any:
+        """The column on the `source` rows. Where that is NONE, it is empty or false."""
+        values = self.pile.table[column]
+        if values.dtype == bool:
+            return values.to_numpy()[source] & (source != NONE)
+        return values.array.take(source, allow_fill=True)
+
+    def stated(self, column: str, key: np.ndarray) -> Any:
+        """The last value that was given for the row's `key`."""
+        return self.value(column, self._source(key, self._given(column)))
+
+    def control(self) -> np.ndarray:
+        flagged = self._source(self.pile.experiment, self._given("control"))
+        return (flagged != NONE) & (self.variant == self.pile.variant[flagged])
+
+    def role(self) -> Any:
+        """A metric stops being primary once a later file names another."""
+        pile, given = self.pile, self._given("role")
+        roles = pd.Series(self.value("role", self._source(pile.metric, self._speaks_of(given))))
+        primary = self._source(pile.experiment, pile.table["role"].eq(Role.PRIMARY.value).to_numpy())
+        overruled = pile.part[self._source(pile.metric, given)] < pile.part[primary]
+        return roles.mask(roles.eq(Role.PRIMARY.value) & overruled)
+
+    def any_split(self) -> np.ndarray:
+        return self.value("any_split", self._source(self.pile.experiment, self._plans))
+
+    def allocation(self) -> np.ndarray:
+        """A variant that has stopped needs no share. One that has joined without a share ends the plan."""
+        pile, experiment = self.pile, self.pile.experiment[self.rows]
+        shares = self.value("allocation", pile.last_row(pile.variant, self._plans)[self.variant]).to_numpy()
+        if np.isnan(shares).all():
+            return shares
+        stopped = ~pile.is_latest(pile.experiment)[pile.last_row(pile.variant)][self.variant]
+        shares = np.where(stopped & any_in(experiment, ~np.isnan(shares)), np.nan_to_num(shares), shares)
+        return np.where(any_in(experiment, np.isnan(shares)), np.nan, shares)
+
+    @cached_property
+    def _plans(self) -> np.ndarray:
+        return self._speaks_of(self._given("allocation") | self._given("any_split"))
+
+    def _speaks_of(self, given: np.ndarray) -> np.ndarray:
+        """A file that gives some of an experiment's roles, or shares, speaks for those that it leaves blank too."""
+        return any_in(group(self.pile.experiment, self.pile.part), given) if given.any() else given
+
+    def _given(self, column: str) -> np.ndarray:
+        values = self.pile.table[column]
+        return (values if values.dtype == bool else values.notna()).to_numpy()
+
+    def _source(self, key: np.ndarray, among: np.ndarray) -> np.ndarray:
+        return self.pile.last_row(key, among)[key[self.rows]]

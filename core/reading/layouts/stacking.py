@@ -9,6 +9,7 @@ from ..formats.files import stem
 from ..roles import ColumnRole, columns_of
 from ..vocabulary import reads
 from .pieces import Piece
+from .stamps import without_shared_stamps
 
 SOURCE = "File or sheet name"
 WORDING = "ad|ads|button|cta|headline|email|page|new|short|long|subject|banner"
@@ -65,12 +66,13 @@ def stacked(group: list[Piece]) -> Piece:
     if len(group) == 1:
         return first
     parts = []
-    for piece in group:
+    for piece, title in zip(group, without_shared_stamps([piece.title for piece in group]), strict=True):
         pairs = zip(columns_of(first.roles, *first.shape), columns_of(piece.roles, *first.shape), strict=True)
         columns = {ours: piece.table[theirs] for ours, theirs in pairs}
-        parts.append(piece.table.having(columns | {SOURCE: Column.repeat(piece.title, len(piece.table))}))
+        parts.append(piece.table.having(columns | {SOURCE: Column.repeat(title, len(piece.table))}))
     files = list(dict.fromkeys(piece.file for piece in group))
-    titles = dict.fromkeys(without_copy_mark(stem(file)) for file in files)
+    titles = list(dict.fromkeys(without_copy_mark(stem(file)) for file in files))
+    titles = without_shared_stamps(titles) if len(titles) > 1 else titles
     notes = ["Each file or sheet holds one variant."] if first.one_variant else []
     return replace(
         first,

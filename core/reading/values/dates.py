@@ -182,8 +182,10 @@ def _order(written: list[Written], example: str) -> DateOrder:
     day_first, month_first = dates[DateOrder.DAY_FIRST], dates[DateOrder.MONTH_FIRST]
     if len(day_first) != len(month_first):
         return max(dates, key=lambda order: len(dates[order]))
-    if len(day_first) < 2 or day_first == month_first or written[0].either == ".":
+    if day_first == month_first or written[0].either == ".":
         return DateOrder.DAY_FIRST
+    if len(day_first) == 1:  # results are never from the future
+        return DateOrder.MONTH_FIRST if month_first[0] <= date.today() < day_first[0] else DateOrder.DAY_FIRST
     spans = {order: max(days) - min(days) for order, days in dates.items()}
     if 3 * min(spans.values()) < max(spans.values()):
         return min(spans, key=lambda order: spans[order])

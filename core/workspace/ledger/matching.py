@@ -1,35 +1,28 @@
 """Which saved experiment each of a file's is. A name is not enough: the figures must fit too."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from typing import NamedTuple
 
 from ...domain.counts import Counts
 from ...domain.question import Answer, Question
 from ...meaning.statements import fold
-from ...reading.corrections import Rows
+from ...reading.layouts.stacking import without_copy_mark
+from ...reading.layouts.stamps import GAP, STAMP
 from ...wording import listed, quoted
 from .ledger import Ledger
-from .outline import Likeness, Outline, Pairing
+from .likeness import Finding, Likeness, findings
+from .outline import Outline
+from .pairing import Pairing
+from .remarks import reason
 
 SAME_TEST = "same"  # the cause of the question, and the name of its answer
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-# What changes in a file's name from one week's download to the next.
-STAMP = re.compile(
-    r"\(\d+\)|\bcopy(?: of| \d+)?\b|\b(?:week|wk|w|day) ?\d+\b"
-    r"|\b(?:20\d\d ?\d\d ?\d\d|\d\d? \d\d? 20\d\d)(?:[t ]?\d\d){0,3}\b"
-    rf"|\b(?:\d\d? ?{MONTH}|{MONTH} ?\d\d?)(?: 20\d\d)?\b"
-)
-WHY = {
-    Likeness.SMALLER: "has fewer visitors than were saved",
-    Likeness.OTHER_PAST: "has other figures for days that were saved",
-    Likeness.LONG_AFTER: "is from over four weeks before or after the saved days",
-    Likeness.OTHER_RATES: "follows the saved days, but at a far different rate",
-    Likeness.CONTINUES: "could be an update, but the pasted cells do not name their test",
-}
+# Whether the experiments in doubt update their saved namesakes. A name says yes, and which one if there are several.
+Same = bool | str | None
 
 
 class Naming(Enum):
@@ -46,11 +39,25 @@ class Arrival:
 
     counts: Counts
     naming: Naming = Naming.COLUMN
-    same: bool | None = None  # the user's word on those in doubt: whether they update their saved namesakes
+    same: Same = None
 
     @cached_property
     def names(self) -> list[str]:
         return self.counts.table["experiment"].unique().tolist()
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.counts.table)
+
+    def beside(self, ledger: Ledger, pairs: Iterable[tuple[str, int]]) -> Pairing | None:
+        """Its experiments of these names beside the saved ones of these ids. None if those have no figures."""
+        roots = dict.fromkeys((name, ledger.root(number)) for name, number in pairs)
+        known = [(name, number) for name, number in roots if number in ledger.with_figures]
+        return Pairing.of(ledger.figures.outline, self.outline, known) if known else None
+
+    def beside_namesakes(self, ledger: Ledger) -> Pairing | None:
+        namesakes = candidates(self.names, self.naming, ledger)
+        return self.beside(ledger, ((name, numbers[0]) for name, numbers in namesakes.items() if numbers))
 
 
 class Fit(Enum):
@@ -59,70 +66,119 @@ class Fit(Enum):
     DIFFERENT = auto()
 
 
+# A name in a column is believed unless the figures speak against it. For a file's name they must speak for it.
+FITS = {  # by a name in a column, and by a file's name
+    Likeness.REPEATS: (Fit.SAME, Fit.SAME),
+    Likeness.CONTINUES: (Fit.SAME, Fit.SAME),
+    Likeness.NEARLY: (Fit.SAME, Fit.DOUBTFUL),
+    Likeness.OTHER_RATES: (Fit.SAME, Fit.DOUBTFUL),
+    Likeness.OTHER_EVENTS: (Fit.SAME, Fit.DIFFERENT),
+    Likeness.OTHER_METRICS: (Fit.SAME, Fit.DIFFERENT),
+    Likeness.OTHER_PERIODS: (Fit.DOUBTFUL, Fit.DOUBTFUL),
+    Likeness.OTHER_SEGMENT: (Fit.DOUBTFUL, Fit.DOUBTFUL),
+    Likeness.PARTLY_SMALLER: (Fit.DOUBTFUL, Fit.DOUBTFUL),
+    Likeness.SMALLER: (Fit.DOUBTFUL, Fit.DIFFERENT),
+    Likeness.OTHER_PAST: (Fit.DOUBTFUL, Fit.DIFFERENT),
+    Likeness.LONG_AFTER: (Fit.DOUBTFUL, Fit.DIFFERENT),
+    Likeness.OTHER_TOTALS: (Fit.DOUBTFUL, Fit.DIFFERENT),
+    Likeness.OTHER_VARIANTS: (Fit.DIFFERENT, Fit.DIFFERENT),
+}
+
+
+class _Option(NamedTuple):
+    """A saved experiment that one of the file's could be."""
+
+    id: int
+    name: str
+    finding: Finding
+
+
 def match(
     arrival: Arrival, names: Iterable[str], ledger: Ledger, decided: Collection[str]
 ) -> dict[str, int] | Question:
     """The id of each of these names that is a saved experiment, or a question where a guess could lose figures."""
-    found, doubts = {}, {}
     namesakes = candidates(names, arrival.naming, ledger)
-    likeness = _likeness(arrival, ledger, namesakes)
+    pairing = arrival.beside(ledger, ((name, number) for name, numbers in namesakes.items() for number in numbers))
+    compared = findings(pairing) if pairing else {}
+    confirmed = {number for each in ledger.in_effect if each.report.confirmed for number in each.targets.values()}
+    found, doubts = {}, {}
     for name, numbers in namesakes.items():
-        fits = {_fit(arrival, likeness.get((name, ledger.root(number)))): number for number in reversed(numbers)}
-        if Fit.SAME in fits:
-            found[name] = fits[Fit.SAME]
-        elif Fit.DOUBTFUL in fits and arrival.same is None:
-            doubts[name] = likeness[name, ledger.root(fits[Fit.DOUBTFUL])]
-        elif Fit.DOUBTFUL in fits and arrival.same:
-            found[name] = fits[Fit.DOUBTFUL]
+        by_fit = defaultdict(list)
+        for number in numbers:
+            if finding := compared.get((name, root := ledger.root(number))):
+                fit = _fit(arrival, finding.likeness, was_confirmed=number in confirmed)
+                by_fit[fit].append(_Option(number, ledger.experiments[root].name, finding))
+        options = _likeliest(by_fit[Fit.SAME], name, arrival, ledger, decided) or by_fit[Fit.DOUBTFUL]
+        if by_fit[Fit.SAME] and len(options) == 1:
+            found[name] = options[0].id
+        elif options and arrival.same is None:
+            doubts[name] = options
+        elif options and arrival.same:
+            found[name] = _as_told(options, arrival.same)
         elif vacant := [number for number in numbers if _is_vacant(number, arrival, ledger, decided)]:
             found[name] = vacant[-1]
     return _question(doubts) if doubts else found
 
 
-def kinds_of_rows(arrival: Arrival, ledger: Ledger) -> set[Rows]:
-    """What a few dated rows could hold, going by the saved days that they follow. Empty if those do not tell."""
-    namesakes = candidates(arrival.names, arrival.naming, ledger)
-    pairs = [(name, ledger.root(numbers[0])) for name, numbers in namesakes.items() if numbers]
-    if not pairs or not ledger.with_figures:
-        return set()
-    return Pairing.of(ledger.figures.outline, Outline(arrival.counts.table), pairs).kinds_of_rows()
-
-
 def candidates(names: Iterable[str], naming: Naming, ledger: Ledger) -> dict[str, list[int]]:
     """For each name, the saved experiments that have gone by it, the newest first."""
-    key, in_file = fold if naming is Naming.COLUMN else _without_stamps, {name: fold(name) for name in names}
-    folded, by_key = set(in_file.values()), defaultdict(set)
+    keys = {name: key_of(name, naming) for name in names}
+    folded, by_key, by_name = set(map(fold, keys)), defaultdict(set), defaultdict(set)
     for each in ledger.experiments.values():
         # A name given in the app counts only if the file does not still call the experiment by an older one.
         for name in each.aliases if each.aliases & folded else (*each.aliases, each.name):
-            by_key[key(name)].add(each.id)
-    return {name: sorted(by_key[key(name)], reverse=True) for name in in_file}
+            by_key[key_of(name, naming)].add(each.id)
+            by_name[fold(name)].add(each.id)
+    uses = Counter(keys.values())  # sheets that only a stamp tells apart go by their whole names
+    return {
+        name: sorted(by_key[key] if uses[key] == 1 else by_name[fold(name)], reverse=True) for name, key in keys.items()
+    }
 
 
-def _without_stamps(name: str) -> str:
-    """Its other words, in no particular order, since a pair of files can come either way round."""
-    return " ".join(sorted(STAMP.sub(" ", re.sub(r"[\s_.,\-–]+", " ", fold(name))).split()))
+def key_of(name: str, naming: Naming) -> str:
+    """A file's name counts without its stamps, and its words in any order, since a pair can come either way round."""
+    if naming is Naming.COLUMN:
+        return fold(name)
+    plain = STAMP.sub(" ", re.sub(r"\(\d+\)", " ", without_copy_mark(fold(name))))
+    return " ".join(sorted(re.sub(GAP, " ", plain).split()))
 
 
-def _likeness(arrival: Arrival, ledger: Ledger, namesakes: Mapping[str, list[int]]) -> dict[tuple[str, int], Likeness]:
-    pairs = {(name, ledger.root(number)) for name, numbers in namesakes.items() for number in numbers}
-    if not (pairs := {(name, number) for name, number in pairs if number in ledger.with_figures}):
-        return {}
-    pairing = Pairing.of(ledger.figures.outline, Outline(arrival.counts.table), pairs)
-    return pairing.likeness(by_figures=arrival.naming is not Naming.COLUMN)
+def _fit(arrival: Arrival, likeness: Likeness, *, was_confirmed: bool) -> Fit:
+    """Totals of a rolling window are near the last ones every week, and are asked about only once."""
+    by_column, by_file_name = FITS[Likeness.CONTINUES if was_confirmed and likeness is Likeness.NEARLY else likeness]
+    if arrival.naming is Naming.COLUMN or likeness is Likeness.OTHER_VARIANTS:
+        return by_column
+    is_unnamed = arrival.naming is Naming.NONE and by_file_name is Fit.SAME
+    return Fit.DOUBTFUL if is_unnamed or arrival.same is not None else by_file_name
 
 
-def _fit(arrival: Arrival, likeness: Likeness | None) -> Fit:
-    """A name in a column is believed unless the figures speak against it. For any other they must speak for it."""
-    if likeness in (None, Likeness.OTHER_VARIANTS):
-        return Fit.DIFFERENT
-    if arrival.naming is Naming.COLUMN:
-        return Fit.SAME if likeness in (Likeness.CONTINUES, Likeness.OTHER_METRICS) else Fit.DOUBTFUL
-    if arrival.same is not None or likeness is Likeness.OTHER_RATES:
-        return Fit.DOUBTFUL
-    if likeness is Likeness.CONTINUES:
-        return Fit.SAME if arrival.naming is Naming.FILE_NAME else Fit.DOUBTFUL
-    return Fit.DIFFERENT
+def _likeliest(
+    options: Sequence[_Option], name: str, arrival: Arrival, ledger: Ledger, decided: Collection[str]
+) -> Sequence[_Option]:
+    """Narrow down several that fit, by each of these signs in turn."""
+    if len(options) < 2:
+        return options
+    ids = {option.id for option in options}
+    updates = [number for each in ledger.in_effect for number in each.targets.values() if number in ids]
+    signs = (
+        lambda option: option.finding.likeness is Likeness.REPEATS,
+        lambda option: fold(name) in ledger.experiments[option.id].aliases,
+        lambda option: not ledger.experiments[option.id].archived and fold(option.name) not in decided,
+        lambda option: updates[-2:] == [option.id] * 2,
+        lambda option: arrival.naming is Naming.COLUMN and option is options[0],
+    )
+    for sign in signs:
+        options = [option for option in options if sign(option)] or options
+    return options
+
+
+def _as_told(options: Sequence[_Option], same: Same) -> int:
+    """The one that the user named, or else one whose figures fit, or else the newest."""
+
+    def rank(option: _Option) -> tuple[bool, bool]:
+        return fold(option.name) == fold(str(same)), FITS[option.finding.likeness][1] is not Fit.DIFFERENT
+
+    return max(options, key=rank).id
 
 
 def _is_vacant(number: int, arrival: Arrival, ledger: Ledger, decided: Collection[str]) -> bool:
@@ -132,11 +188,15 @@ def _is_vacant(number: int, arrival: Arrival, ledger: Ledger, decided: Collectio
     return experiment.id not in ledger.with_figures and is_safe
 
 
-def _question(doubts: Mapping[str, Likeness]) -> Question:
-    (name, likeness), *others = doubts.items()
-    detail = f"In this file {quoted(name)} {WHY[likeness]}."
+def _question(doubts: Mapping[str, Sequence[_Option]]) -> Question:
+    (_, options), *others = doubts.items()
+    apart = Answer("No, keep both", {SAME_TEST: False})
+    if len(options) > 1 and not others:
+        detail = " ".join(f"Against {quoted(each.name)}: {reason(each.finding)}" for each in options[:3])
+        answers = (Answer(f"Update {quoted(each.name)}", {SAME_TEST: each.name}) for each in options[:3])
+        return Question(SAME_TEST, "Which saved test is this?", detail, (*answers, Answer("A new one", apart.changes)))
+    text, detail = f"Is this the saved {quoted(options[0].name)}?", reason(options[0].finding)
     if others:
-        detail += f" The same doubt is on {listed(name for name, _ in others)}."
-    text = "Are these the tests that are saved under their names?" if others else f"Is this the saved {quoted(name)}?"
-    answers = Answer("Yes, update the figures", {SAME_TEST: True}), Answer("No, keep both", {SAME_TEST: False})
-    return Question(SAME_TEST, text, detail, answers)
+        text = "Are these the tests that are saved under their names?"
+        detail += f" Your answer also holds for {listed(name for name, _ in others)}."
+    return Question(SAME_TEST, text, detail, (Answer("Yes, update the figures", {SAME_TEST: True}), apart))

@@ -10,6 +10,7 @@ from ...meaning.statements import fold
 from .ledger import Ledger
 from .matching import Arrival, Naming, candidates, match
 from .records import Report, SavedExperiment
+from .remarks import cautions
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,11 @@ def place(
     matched = match(arrival, (name for name in arrival.names if name not in known), ledger, decided)
     if isinstance(matched, Question):
         return matched
+    placement = Placement(report=Report(confirmed=bool(arrival.same)))
+    if pairing := arrival.beside(ledger, matched.items()):
+        placement.report.cautions.extend(cautions(pairing))
     matched |= known
-
-    placement, ids = Placement(), count(max(ledger.experiments, default=0) + 1)
+    ids = count(max(ledger.experiments, default=0) + 1)
     in_file = set(map(fold, arrival.names))
     for name in arrival.names:
         if name in matched:

@@ -20,12 +20,14 @@ class SavedExperiment:
 
 @dataclass(frozen=True)
 class Report:
-    """What an import did. Each field lists experiments, by the names that they had then."""
+    """What an import did. Experiments are listed by the names that they had then."""
 
     updated: list[str] = field(default_factory=list)
     new: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
     namesakes: list[str] = field(default_factory=list)  # the new ones that were kept apart from a test of their name
+    cautions: list[str] = field(default_factory=list)  # sentences on saved figures that went down, or have gaps
+    confirmed: bool = False  # the user said that it updates what was saved
 
     def __str__(self) -> str:
         """Such as "52 updated, 3 new, 1 left out"."""

@@ -1,8 +1,9 @@
 """Saved data. Each write is one transaction, and only `erase` ever removes what was saved."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -63,13 +64,32 @@ class Store:
             self._snapshots.keep_checkpoint(writer.connection)
             return read_import(writer.connection, writer.add_import(upload, placement, old))
 
-    def undo(self, who: Visitor, number: int | None = None) -> Import:
-        """Take back an import, by default the last one in effect. All is then as if it had never been made."""
+    def save_all(self, who: Visitor, uploads: Sequence[Upload]) -> list[Import] | Question:
+        """Import several new `uploads` in order: all of them, or none if there is a question about one."""
         with self._writing(who) as writer:
-            if number is None and not writer.before.ledger.in_effect:
+            ledger, placed = writer.before.ledger, []
+            for upload in uploads:
+                placement = place(upload.arrival, ledger, writer.before.decided)
+                if isinstance(placement, Question):
+                    return placement
+                placed.append((upload, placement))
+                ledger = placement.applied_to(ledger, upload.counts)
+            self._snapshots.keep_checkpoint(writer.connection)
+            return [read_import(writer.connection, writer.add_import(*each, None)) for each in placed]
+
+    def undo(self, who: Visitor, number: int | None = None) -> list[Import]:
+        """Take back an import, by default the last one in effect with any that were saved in one go with it.
+
+        All is then as if they had never been made.
+        """
+        with self._writing(who) as writer:
+            in_effect = writer.before.ledger.in_effect
+            if number is None and not in_effect:
                 raise TeamError("There is no import to undo.")
-            chosen = writer.before.ledger.in_effect[-1] if number is None else writer.existing(number)
-            writer.change_import(chosen.id, undone=True)
+            last = takewhile(lambda each: each.at == in_effect[-1].at, reversed(in_effect))
+            chosen = list(last) if number is None else [writer.existing(number)]
+            for each in chosen:
+                writer.change_import(each.id, undone=True)
             return chosen
 
     def restore(self, who: Visitor, number: int) -> None:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import sqlalchemy as sa
@@ -26,13 +26,14 @@ class Writer:
     connection: sa.Connection
     who: Visitor
     before: Saved  # as the transaction found it
+    at: float = field(default_factory=time.time)
 
     def next_revision(self) -> int:
         self.connection.execute(state.update().values(revision=state.c.revision + 1))
         return self.connection.execute(sa.select(state.c.revision)).scalar_one()
 
     def stamp(self) -> dict[str, Any]:
-        return {"id": self.next_revision(), "saved_by": self.who.email, "saved_at": time.time()}
+        return {"id": self.next_revision(), "saved_by": self.who.email, "saved_at": self.at}
 
     def existing(self, number: int) -> Import:
         if not (found := self.before.ledger.numbered(number)):
@@ -70,7 +71,7 @@ class Writer:
         self.connection.execute(imports.update().where(imports.c.id == number).values(revision=revision, **changes))
 
     def put_experiments(self, *records: SavedExperiment) -> None:
-        self.remove_experiments(record.id for record in records if record.id in self.before.ledger.experiments)
+        self.remove_experiments(record.id for record in records)
         if records:
             self.connection.execute(experiments.insert(), [record.as_row() for record in records])
 

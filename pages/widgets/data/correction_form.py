@@ -9,7 +9,7 @@ from core.domain.metric import Goal
 from core.reading import Corrections, lower_is_better
 from core.reading.roles import REPEATABLE
 from core.wording import clipped
-from core.workspace.ledger.matching import SAME_TEST
+from core.workspace.ledger.matching import SAME_TEST, Same
 from core.workspace.uploads import Upload
 from pages.shell import session
 from pages.shell.markdown import escape_markdown
@@ -181,10 +181,11 @@ def _split(upload: Upload) -> str | None:
     return split.strip().lower() or None
 
 
-def _same_test(upload: Upload) -> bool | None:
+def _same_test(upload: Upload) -> Same:
     labels = {None: UNSAID, True: "The one saved under this name", False: "A different one"}
-    now, key = list(labels).index(upload.same), f"same {upload.key}"
-    return st.selectbox("Which test it is", labels, now, labels.__getitem__, key, width=FIELD)
+    now, key = list(labels).index(None if upload.same is None else bool(upload.same)), f"same {upload.key}"
+    same = st.selectbox("Which test it is", labels, now, labels.__getitem__, key, width=FIELD)
+    return same and (upload.same or True)
 
 
 def _choice(upload: Upload, name: str) -> Any:

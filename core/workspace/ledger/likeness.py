@@ -1,0 +1,133 @@
+"""Whether a file's figures continue a saved experiment's."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .pairing import LONGEST_PAUSE, PAIR, SHRINKAGE, Pairing
+
+RESTATEMENT = 0.25  # by which a corrected export may differ on the days that were saved before
+STRAYING = 0.02  # by which any two exports of one test may differ there
+LATE_EVENTS = 0.2  # that may still come for the people who were counted before
+
+
+class Likeness(Enum):
+    """How a file's experiment stands to a saved one."""
+
+    REPEATS = auto()  # it has the very figures that are saved, and perhaps more
+    CONTINUES = auto()
+    OTHER_VARIANTS = auto()
+    OTHER_METRICS = auto()
+    OTHER_PERIODS = auto()  # such as weeks over days
+    OTHER_SEGMENT = auto()  # another slice of the people, which would replace the saved slice
+    SMALLER = auto()  # saving it would lose traffic
+    PARTLY_SMALLER = auto()  # the same, for only some metrics or variants
+    OTHER_PAST = auto()  # the days that both have disagree on the traffic
+    LONG_AFTER = auto()
+    OTHER_TOTALS = auto()  # no arm's totals are the saved ones with more added
+    OTHER_EVENTS = auto()  # the traffic fits, and some outcomes do not
+    OTHER_RATES = auto()  # its days follow on, but at a far different rate
+    NEARLY = auto()  # close to the saved figures, as a restated export or a rolling window is
+
+
+class Finding(NamedTuple):
+    likeness: Likeness
+    arm: Any = None  # a row of `Pairing.arms` that shows it, with the figures `now` and `was` to quote
+
+
+class _Sign(NamedTuple):
+    """It holds for a pair if at least `share` of the pair's arms are `marked`."""
+
+    likeness: Likeness
+    marked: pd.Series
+    share: float
+    now: pd.Series
+    was: pd.Series
+
+
+ANY, HALF, MOST, ALL = 1e-9, 0.5, 0.51, 1
+
+
+def findings(pairing: Pairing) -> dict[tuple[str, int], Finding]:
+    """For each pair, the gravest sign that holds."""
+    shared = pairing.saved_variants.groupby(PAIR)["in_file"].sum()
+    found = dict.fromkeys(shared.index[shared < 2], Finding(Likeness.OTHER_VARIANTS))
+    pair = pairing.arms.groupby(PAIR).ngroup()
+    for sign in _signs(pairing):
+        if (shown := sign.marked & (sign.marked.groupby(pair).transform("mean") >= sign.share)).any():
+            arms = pairing.arms.assign(now=sign.now, was=sign.was)
+            if sign.likeness is not Likeness.PARTLY_SMALLER:
+                arms[["now", "was"]] = arms.groupby([pair, "metric"])[["now", "was"]].transform("sum")
+            for arm in arms[shown].drop_duplicates(PAIR).itertuples():
+                found.setdefault((arm.experiment, arm.candidate), Finding(sign.likeness, arm))
+    unlike = Finding(Likeness.OTHER_METRICS)
+    return {(name, int(number)): found.get((name, number), unlike) for name, number in shared.index}
+
+
+def _signs(pairing: Pairing) -> Iterator[_Sign]:
+    """The gravest comes first."""
+    arm, adds, replaces = pairing.arms, pairing.adds, pairing.replaces
+    sizes, totals = (arm["size"], arm["size_was"]), (arm["total"], arm["total_was"])
+    past = _past(pairing)
+    past_sizes = past["size"], past["size_was"]
+    yield _Sign(Likeness.OTHER_PERIODS, pairing.other_periods & adds, ANY, *sizes)
+    yield _Sign(Likeness.OTHER_SEGMENT, _is_another_slice(pairing), ANY, *sizes)
+
+    # A running total that follows the saved ones must go on from the last of them.
+    follows = pairing.continues & arm["cumulative"] & (arm["first"] >= arm["last_was"])
+    least = arm["first_size"].where(follows, arm["size"])
+    smaller = replaces & (least < (1 - SHRINKAGE) * arm["size_was"])
+    yield _Sign(Likeness.SMALLER, smaller, MOST, least, arm["size_was"])
+    yield _Sign(Likeness.OTHER_PAST, past["size_moved"] > RESTATEMENT * np.fmax(*past_sizes), HALF, *past_sizes)
+    yield _Sign(Likeness.LONG_AFTER, adds & (pairing.pause >= LONGEST_PAUSE), HALF, *sizes)
+
+    rate, growth = arm["total_was"] / arm["size_was"], arm["size"] - arm["size_was"]
+    expected = rate * arm["size"]
+    odd = replaces & _surprising(arm["total"] - arm["total_was"], rate * growth.clip(lower=0), arm["total_was"])
+    near = (growth.abs() <= SHRINKAGE * arm["size_was"]) & (
+        (arm["total"] - expected).abs() <= 2 * np.sqrt(expected) + STRAYING * expected
+    )
+    yield _Sign(Likeness.OTHER_TOTALS, odd & (growth > SHRINKAGE * arm["size_was"]), ALL, *totals)
+    yield _Sign(Likeness.PARTLY_SMALLER, smaller, ANY, least, arm["size_was"])
+    odd_past = _surprising(past["total"], past["total_was"], past["total_was"])
+    yield _Sign(Likeness.OTHER_EVENTS, (odd & ~near) | odd_past, HALF, *totals)
+    odd_days = adds & (pairing.pause >= 0) & _surprising(arm["total"], expected, 0)
+    yield _Sign(Likeness.OTHER_RATES, odd_days, HALF, *totals)
+
+    restated = (past["size_moved"] > STRAYING * past["size_was"]) | _moved(past)
+    yield _Sign(Likeness.NEARLY, restated, HALF, *past_sizes)
+    yield _Sign(Likeness.NEARLY, odd | (replaces & (growth < 0)), HALF, *sizes)
+    yield _Sign(Likeness.REPEATS, (past["size"] > 0) | (replaces & (growth == 0)), ALL, *sizes)
+    yield _Sign(Likeness.CONTINUES, arm["size"].notna(), ANY, *sizes)
+
+
+def _past(pairing: Pairing) -> pd.DataFrame:
+    """The days that both have, but for the last saved one, which may have been caught half over."""
+    days = pairing.shared_days[pairing.shared_days["is_past"]]
+    fallen = (days["total_was"] - days["total"]).clip(lower=0)
+    return pairing.by_arm(days.assign(size_moved=(days["size"] - days["size_was"]).abs(), fallen=fallen))
+
+
+def _moved(past: pd.DataFrame) -> pd.Series:
+    """Outcomes have gone, or more have come than come late."""
+    gone = past["fallen"] > STRAYING * past["total_was"] + 1
+    return gone | (past["total"] > (1 + LATE_EVENTS) * past["total_was"] + 3)
+
+
+def _is_another_slice(pairing: Pairing) -> pd.Series:
+    """One of them is a single segment, and the other is not the same people divided in some other way."""
+    arm = pairing.arms
+    slices = [
+        min(len(own), len(saved)) == 1 and not own >= saved
+        for own, saved in zip(arm["segments"], arm["segments_was"], strict=True)
+    ]
+    return (pairing.replaces | (pairing.pause < 0)) & np.array(slices, bool)
+
+
+def _surprising(events: pd.Series, expected: pd.Series, before: pd.Series | float) -> pd.Series:
+    """Far more or fewer than a change of season, chance and the late events of `before` could explain."""
+    leeway = expected / 2 + 4 * np.sqrt(expected)
+    return (events > expected + leeway + LATE_EVENTS * before) | (events < expected - leeway - STRAYING * before)

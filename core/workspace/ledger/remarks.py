@@ -1,0 +1,126 @@
+"""What a comparison found, in sentences that give its figures."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import pandas as pd
+
+from ...models import MODELS
+from ...wording import count, day, listed, plural, quoted
+from .likeness import STRAYING, Finding, Likeness
+from .pairing import PAIR, Pairing
+
+NOTICEABLE = 0.005  # a fall in traffic
+
+
+def reason(finding: Finding) -> str:
+    """Why a file's experiment may not be the saved one."""
+    arm = finding.arm
+    name, against = quoted(arm.experiment), f"{sized(arm.now, arm)} against {count(arm.was)} saved"
+    match finding.likeness:
+        case Likeness.SMALLER:
+            return f"{name} has {against}. Updating would replace the saved figures."
+        case Likeness.PARTLY_SMALLER:
+            where = f"{quoted(arm.metric)} of {quoted(arm.label)}"
+            return f"In {name}, {where} has {against}. Updating would replace the saved figures."
+        case Likeness.OTHER_PAST:
+            return f"On the days that both have, {name} has {against}. Updating would replace those days."
+        case Likeness.LONG_AFTER:
+            return f"{name} is from {_span(arm)}, and the saved days are from {_span(arm, '_was')}."
+        case Likeness.OTHER_PERIODS:
+            return (
+                f"{name} has {_rows(arm.period)} from {_span(arm)}, and {_rows(arm.period_was)} are saved from "
+                f"{_span(arm, '_was')}. Where they do not line up, some days could be lost or counted twice. "
+                f"An export of the whole test would avoid that."
+            )
+        case Likeness.OTHER_SEGMENT:
+            return (
+                f"{name} has only {listed(sorted(arm.segments))}, which would replace the saved "
+                f"{listed(sorted(arm.segments_was))}. To add segments up, put them in one file."
+            )
+        case Likeness.OTHER_TOTALS | Likeness.OTHER_RATES:
+            now, was = (f"{count(total)} in {sized(size, arm)}" for total, size in _outcomes(arm))
+            return f"In {name}, {quoted(arm.metric)} of {quoted(arm.label)} is {now}, against {was} saved."
+        case Likeness.NEARLY:
+            return f"{name} has {against}. Its figures are close to the saved ones, but do not go on from them."
+    return f"{name} has {against}, so it could be an update. No column names its test."
+
+
+def cautions(pairing: Pairing) -> list[str]:
+    """What saving loses or leaves open, for pairs that are one experiment. Each kind gets one sentence."""
+    sentences = []
+    for arms, sentence in _cautions(pairing):
+        if len(arms):
+            others = arms["experiment"].nunique() - 1
+            also = f" The like holds for {plural(others, 'other experiment')}." if others else ""
+            sentences.append(sentence(next(arms.itertuples())) + also)
+    return sentences
+
+
+def _cautions(pairing: Pairing) -> Iterator[tuple[pd.DataFrame, Callable[[Any], str]]]:
+    arms, replaces = pairing.arms, pairing.replaces
+    figures = ["size", "size_was", "total", "total_was"]
+    shared = pairing.by_arm(pairing.shared_days)[figures]
+    compared = shared.mask(replaces, arms[figures], axis="index").where(replaces | pairing.adds)
+    whole = compared.groupby([arms[key] for key in (*PAIR, "metric")]).transform("sum")
+    fewer = whole["size"] < (1 - NOTICEABLE) * whole["size_was"]
+    yield arms.assign(now=whole["size"], was=whole["size_was"])[fewer], _fewer
+    fallen = ~fewer & (compared["total"] < (1 - STRAYING) * compared["total_was"] - 1)
+    yield arms.assign(now=compared["total"], was=compared["total_was"])[fallen], _fallen
+
+    one_by_one = (arms["first"] == arms["last"]) & (arms["first_was"] == arms["last_was"])
+    yield arms[pairing.adds & (arms["first"] > arms["last_was"]) & (pairing.pause >= 1) & ~one_by_one], _gap
+    other_kind = replaces & ~pairing.continues
+    yield arms[other_kind & (arms["first_was"] < arms["last_was"])], _history
+    yield arms[other_kind & arms["first_was"].isna() & arms["first"].notna() & ~arms["cumulative"]], _totals
+
+    overlapping = arms.loc[replaces | (pairing.pause < 0), PAIR].drop_duplicates()
+    yield pairing.saved_variants[~pairing.saved_variants["in_file"]].merge(overlapping), _variant
+
+
+def _fewer(arm: Any) -> str:
+    return f"{quoted(arm.experiment)} has {sized(arm.now, arm)} in place of the {count(arm.was)} that were saved."
+
+
+def _fallen(arm: Any) -> str:
+    where = f"In {quoted(arm.experiment)}, {quoted(arm.metric)} of {quoted(arm.label)}"
+    return f"{where} has {count(arm.now)} in place of the {count(arm.was)} that were saved."
+
+
+def _totals(arm: Any) -> str:
+    return f"The days of {quoted(arm.experiment)} from {_span(arm)} replace its saved totals, and do not add to them."
+
+
+def _gap(arm: Any) -> str:
+    start, end = moment(arm.last_was + arm.period_was, arm), moment(arm.first - 1, arm)
+    return f"{quoted(arm.experiment)} has no figures for {start if start == end else f'{start} to {end}'}."
+
+
+def _history(arm: Any) -> str:
+    return f"The figures of {quoted(arm.experiment)} are of another kind, and replace those from {_span(arm, '_was')}."
+
+
+def _variant(row: Any) -> str:
+    return f"This file replaces figures of {quoted(row.experiment)}, and has none for its variant {quoted(row.label)}."
+
+
+def sized(size: float, arm: Any) -> str:
+    """Such as "800 visitors"."""
+    return f"{count(size)} {MODELS[arm.model].size_title.lower()}"
+
+
+def moment(time: float, arm: Any) -> str:
+    return day(pd.Timestamp(0) + pd.Timedelta(days=time)) if arm.by_date or arm.by_date_was else f"day {time:g}"
+
+
+def _span(arm: Any, suffix: str = "") -> str:
+    first, last = (moment(getattr(arm, end + suffix), arm) for end in ("first", "last"))
+    return first if first == last else f"{first} to {last}"
+
+
+def _rows(period: int) -> str:
+    return {1: "daily rows", 7: "weekly rows"}.get(period, "monthly rows")
+
+
+def _outcomes(arm: Any) -> list[tuple[float, float]]:
+    return [(arm.total, arm.size), (arm.total_was, arm.size_was)]
