@@ -39,7 +39,8 @@ def daily(
 ) -> pd.DataFrame:
     """One row a variant and day, with its `truth`. The second variant has the `lift`; an even arm gets `each_day`.
 
-    `kind` is a model, or "revenue": a share `base` of visitors place a lognormal order. A rate's variance is
+    `kind` is a model, or "revenue": a share `base` of visitors place a lognormal order. "shop" has both
+    that revenue and those purchases. A rate's variance is
     `excess` times its mean.
     """
     rng, table = np.random.default_rng(seed), _labels(experiments, len(shares), days)
@@ -63,7 +64,11 @@ def daily(
         total, squares = (np.bincount(row, values, len(size)) for values in (orders, orders**2))
         outcome = {"visitors": size, "mean": total / size}
         outcome |= {"sd": np.sqrt((squares - total**2 / size) / (size - 1))} if give_sd else {}
-    return table.assign(**outcome, allocation=plan, cumulative=False, truth=truth)
+    table = table.assign(**outcome, allocation=plan, cumulative=False, truth=truth)
+    if kind != "shop":
+        return table
+    purchases = table.assign(metric="purchases", conversions=buyers, mean=np.nan, sd=np.nan)
+    return pd.concat([table.assign(metric="revenue"), purchases], ignore_index=True)
 
 
 def guarded(

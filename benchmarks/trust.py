@@ -139,9 +139,11 @@ def faults(experiments: int) -> pd.DataFrame:
 
 
 def contests(experiments: int) -> pd.DataFrame:
-    """28 daily looks at equal variants, none of them named as control."""
+    """28 daily looks at equal variants, where no control is named, or no metric is marked to decide."""
     tables = {f"{variants} variants": daily(experiments, [1] * variants) for variants in (2, 3, 5)}
-    return pd.DataFrame({name: watch(table, named_control=False) for name, table in tables.items()}).T[["ship"]]
+    rows = {name: watch(table, named_control=False) for name, table in tables.items()}
+    rows["revenue and purchases, neither marked"] = watch(daily(experiments, TWO, "shop", base=0.03))
+    return pd.DataFrame(rows).T[["ship"]]
 
 
 PARTS = {part.__name__: part for part in (looks, repeats, guardrails, faults, contests)}

@@ -13,6 +13,7 @@ from .reference import with_fair_reference
 from .significance import Significance, assess
 from .strata import Strata, study_strata
 from .traffic import Traffic, check_traffic
+from .witness import with_purchases_as_witness
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,10 @@ def measure(design: Design, observations: Observation, settings: Settings) -> Me
     strata = study_strata(arms, observations, sums, settings)
     dispersion = settle_dispersion(arms, sums, strata.noise, strata.calendar.busiest_day)
     comparison = compare(arms, sums, dispersion, settings)
+    witnessed = with_purchases_as_witness(Design(design.experiments, arms), sums, comparison, settings)
+    if witnessed is not arms and design.experiments.control_guessed.any():  # its stand-in goes by the deciding metric
+        return measure(Design(design.experiments, witnessed), observations, settings)
+    arms = witnessed
     significance = assess(Design(design.experiments, arms), sums, dispersion, strata.noise, comparison, settings)
     traffic = check_traffic(arms, sums, strata.split, settings)
     return Measurement(

@@ -35,7 +35,7 @@ def settle_goals(names: Array, models: Array, statements: Statements) -> Goals:
     lower = np.where(guessed, suggested, stated) == Goal.LOWER
     unknown = guessed & pd.isna(suggested)
     contested = unknown.copy()
-    contested[unknown] = [read_name(name).is_time for name in names[unknown]]
+    contested[unknown] = [read_name(name).is_contested for name in names[unknown]]
     return Goals(choose([(lower, Goal.LOWER)], Goal.HIGHER), source, unknown, contested)
 
 

@@ -10,7 +10,7 @@ from ..domain.metric import Goal, Stage
 class NameSays(NamedTuple):
     stage: Stage
     goal: Goal | None  # None where the name does not tell
-    is_time: bool  # which some teams want more of, and others less
+    is_contested: bool  # some teams want more of it and others less, as of a time or of "returns"
     is_trait: bool  # it was true of people before the test
 
 
@@ -24,7 +24,8 @@ UNWANTED = _words(
     r"|(?:load|response|render|resolution|handling) times?|page load|time to|lcp|fcp|cls|inp|ttfb|timeouts?|exits?"
     r"|spam|fraud|disputes?|defects?|incidents?|bugs?|support (?:tickets?|calls?|contacts?)|no shows?"
     r"|(?:product|item|order) returns|returned (?:orders?|items?)|declined|rejected|downgrade\w*|attrition"
-    r"|costs?|cp[acil]|cac"
+    r"|costs?|cp[acil]|cac|defaulted|delinquen\w*|deaths?|died|mortality|dislikes?|rage clicks?|late deliver\w*"
+    r"|retouren|storn\w*|fehler|kündigung\w*|abmeldung\w*|devoluciones|cancelaciones|erreurs|remboursements"
 )
 # Words that turn such a name round, or make it something else: "crash free", "waiting list", "days to churn".
 TURNED = _words(
@@ -63,7 +64,8 @@ STAGES = {
         r"|enquir\w*|inquir\w*|submi\w*|referrals?|repl(?:y|ies|ied)|opt(?:ed)? ?ins?"
     ),
 }
-TIME = _words(r"times?|duration|delay|ms|milliseconds|secs?|seconds|minutes|hours")
+TIME = _words(r"times?|duration|delay|ms|milliseconds|secs?|seconds|minutes|hours|speed")
+EITHER_WAY = _words(r"returns?(?! on)|returned|defaults?|calls|contacts|tickets|skip(?:s|ped)?|blocked|reported|claims")
 TRAIT = _words(
     r"^pre|pre (?:test|period|experiment)|pretest|prior|previous|baseline|histor\w*|last (?:year|month)|before$"
     r"|before (?:the )?(?:test|experiment)|age|tenure|gender|sex|recency|income \w+|(?:annual|household) income"
@@ -77,8 +79,9 @@ def read_name(name: str) -> NameSays:
     is_trait = bool(TRAIT.search(words)) and not NOT_A_TRAIT.search(words)
     unwanted = UNWANTED.search(words)
     if unwanted and not TURNED.search(words):
-        return NameSays(Stage.UNWANTED, Goal.LOWER, is_time=False, is_trait=is_trait)
+        return NameSays(Stage.UNWANTED, Goal.LOWER, is_contested=False, is_trait=is_trait)
     stage = next((stage for stage, pattern in STAGES.items() if pattern.search(words)), Stage.UNKNOWN)
-    is_time = bool(TIME.search(words)) and stage is not Stage.VIEW and not unwanted
-    wanted = (unwanted or stage is not Stage.UNKNOWN) and not is_time
-    return NameSays(stage, Goal.HIGHER if wanted else None, is_time, is_trait)
+    is_time = bool(TIME.search(words)) and stage is not Stage.VIEW
+    is_contested = (is_time or (stage is Stage.UNKNOWN and bool(EITHER_WAY.search(words)))) and not unwanted
+    wanted = (unwanted or stage is not Stage.UNKNOWN) and not is_contested
+    return NameSays(stage, Goal.HIGHER if wanted else None, is_contested, is_trait)

@@ -20,6 +20,7 @@ COLUMNS = ["cause", "metric", "question", "experiment", "answer", "verdict", "wi
 ANSWERS = {
     (Cause.HARM, MetricDefinition(role=Role.GUARDRAIL)): "Yes, it is a guardrail",
     (Cause.HARM, MetricDefinition(role=Role.GUARDRAIL, goal=Goal.HIGHER)): "Yes, it must not fall",
+    (Cause.HARM, MetricDefinition(role=Role.GUARDRAIL, goal=Goal.LOWER)): "Yes, it must not rise",
     (Cause.HARM, MetricDefinition(role=Role.SECONDARY)): "No, only watch it",
     (Cause.HARM, MetricDefinition(goal=Goal.LOWER)): "No, lower is better",
     (Cause.DIRECTION, MetricDefinition(goal=Goal.HIGHER)): "Higher is better",
@@ -38,7 +39,7 @@ QUESTIONS = {
     Cause.OUTCOME: "Is {metric} the outcome that the test was meant to change?",
 }
 DETAILS = {
-    Cause.HARM: "A variant that wins elsewhere harms it, and it has no role yet.",
+    Cause.HARM: "A variant that wins elsewhere may be harming it, and it has no role yet.",
     Cause.DIRECTION: "Its name does not say, and the call depends on it.",
     Cause.REPEATS: "The file has totals only. If a few people click, order or visit many times, the odds are too sure.",
     Cause.RETURNING: "If they do, the days add up to fewer people than they seem to, and the odds are less sure.",

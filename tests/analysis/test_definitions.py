@@ -37,6 +37,28 @@ def test_revenue_decides_only_if_it_has_odds_and_is_about_everyone():
     )
 
 
+@pytest.mark.parametrize(
+    ("purchases", "revenue", "decider", "verdict"),
+    [
+        (WIN, 5.3, "Purchases", "ship"),  # revenue is 93% likely to be up
+        (LOSS, 4.7, "Purchases", "keep_control"),
+        (WIN, 5.05, "Revenue", "keep_running"),  # smaller orders may have eaten the gain
+        (LOSS, 5.3, "Revenue", "keep_running"),
+        (WIN, 4, "Revenue", "keep_control"),
+        (FLAT, 6, "Revenue", "ship"),
+    ],
+)
+def test_purchases_speak_for_unsure_revenue_only_where_it_agrees(purchases, revenue, decider, verdict):
+    table = pd.concat([counts(*purchases, metric="Purchases"), means(5, revenue, metric="Revenue")])
+    assert outcome(table)[["metric", "verdict"]].tolist() == [decider, verdict]
+    assert outcome(table, metrics={"Revenue": {"role": "primary"}})["metric"] == "Revenue"
+
+
+def test_and_they_do_so_whichever_variant_came_first():
+    table = pd.concat([counts(*LOSS, metric="Purchases"), means(5.3, 5, metric="Revenue")])
+    assert outcome(table.replace({"variant": {"A": "red", "B": "blue"}}))["winner"] == "red"
+
+
 def test_of_steps_with_unknown_names_the_rarer_decides():
     assert outcome(metrics(alpha=[(20000, 9000)] * 2, omega=WIN))["metric"] == "omega"
 

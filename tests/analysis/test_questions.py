@@ -34,6 +34,12 @@ def test_harm_is_asked_about_beside_a_win_on_any_metric_that_might_decide():
     assert outcome(pd.concat([undecided, metrics(Purchases=FLAT, Refunds=WIN)]))["verdict"] == "keep_running"
 
 
+def test_a_metric_of_unknown_direction_that_outruns_the_win_is_asked_about():
+    table = metrics(Purchases=WIN, Zorbs=[(20000, 100), (20000, 260)])
+    assert answers(table) == {"Yes, it must not rise": "keep_control", "No, only watch it": "ship"}
+    assert outcome(metrics(Purchases=WIN, Zorbs=WIN))["verdict"] == "ship"
+
+
 def test_money_without_odds_does_not_fall_unseen():
     def beside_a_win(revenue):
         return outcome(pd.concat([metrics(Purchases=WIN), means(5, revenue, metric="Revenue", sd=None)]))["verdict"]
@@ -55,8 +61,9 @@ def test_a_guardrail_of_unknown_direction(moved, higher, lower):
     assert outcome(metrics(Purchases=WIN, Zorbs=FLAT), **guardrail)["verdict"] == "ship"
 
 
-def test_a_time_can_be_wanted_either_way():
+def test_a_time_or_a_word_with_two_meanings_can_be_wanted_either_way():
     assert outcome(means(50, 55, metric="Checkout duration"))["verdict"] == "needs_answer"
+    assert outcome(counts(*WIN, metric="Returns"))["verdict"] == "needs_answer"
     assert outcome(means(50, 55, metric="Time on page"))["verdict"] == "ship"
 
 

@@ -16,6 +16,8 @@ from ..decision.judge import Decision
 from ..health.no_outcome import doubtful_outcome
 from ..measurement import Measurement
 
+OUTRUNNING = 0.1  # of lift, beyond that of the deciding metric
+
 
 class Cause(StrEnum):
     HARM = auto()  # a winner clearly harms a metric that has no role
@@ -76,10 +78,17 @@ def _harm(measured: Measurement, decision: Decision, settings: Settings) -> Iter
     fell = merit < merit[arms.control] - settings.min_lift * np.abs(merit[arms.control])
     harmed = np.flatnonzero(watched & (clear | (np.isnan(p_no_loss) & (metric.stage <= Stage.REVENUE) & fell)))
 
+    # A rise is harm too if lower is better. One that only keeps pace with the win is taken to be part of it.
+    effect, challenger = measured.comparison.effect, decision.challenger[metric.experiment_id]
+    rose = measured.significance.better & (1 - p_no_loss <= (1 - settings.bar) / how_many)
+    outran = effect.lift_lower > np.abs(effect.lift[challenger]) + OUTRUNNING
+    soared = np.flatnonzero(watched & metric.goal_unknown & rose & outran)
+
     unknown = metric.goal_unknown[harmed]
+    yield Option(Cause.HARM, soared, MetricDefinition(role=Role.GUARDRAIL, goal=Goal.LOWER))
     yield Option(Cause.HARM, harmed[~unknown], MetricDefinition(role=Role.GUARDRAIL))
     yield Option(Cause.HARM, harmed[unknown], MetricDefinition(role=Role.GUARDRAIL, goal=Goal.HIGHER))
-    yield Option(Cause.HARM, harmed, MetricDefinition(role=Role.SECONDARY), is_assumed=True)
+    yield Option(Cause.HARM, np.r_[harmed, soared], MetricDefinition(role=Role.SECONDARY), is_assumed=True)
     yield Option(Cause.HARM, harmed[unknown], MetricDefinition(goal=Goal.LOWER), is_assumed=True)
 
 
