@@ -88,7 +88,7 @@ def _kinds(upload: Upload, ledger: Ledger) -> Kinds:
     if upload.corrections.rows or upload.reading.of_people or not (asks or 0 < days <= FEW_DAYS):
         return Kinds()
     dated = upload.corrected({Unclear.ROWS: Rows.DAILY}) if asks and ledger.experiments else upload
-    if not (pairing := dated.arrival.beside_namesakes(ledger)):
+    if not (pairing := dated.arrival.beside_newest_namesakes(ledger)):
         return Kinds()
     kinds = kinds_of_rows(pairing)
     if kinds.after_one_date and len(kinds.possible) > 1 and (told := _rows_as_told(dated, ledger)):
@@ -103,7 +103,7 @@ def _kinds(upload: Upload, ledger: Ledger) -> Kinds:
 
 def _rows_as_told(upload: Upload, ledger: Ledger) -> Rows | None:
     """What was said of the last file that had this header and one of these experiments."""
-    pairing = upload.arrival.beside_namesakes(ledger)
+    pairing = upload.arrival.beside_newest_namesakes(ledger)
     for number in pairing.pairs["candidate"] if pairing else ():
         last = ledger.last_import_of.get(int(number))
         if last and last.header == fingerprint(upload.header):
@@ -120,6 +120,6 @@ def _with_date_order(upload: Upload, ledger: Ledger) -> Upload:
     fitting = []
     for order in DateOrder:
         probe = upload.corrected({Unclear.DATES: order, Unclear.ROWS: Rows.DAILY})
-        if (pairing := probe.arrival.beside_namesakes(ledger)) and pairing.pause.median() <= FEW_DAYS:
+        if (pairing := probe.arrival.beside_newest_namesakes(ledger)) and pairing.pause.median() <= FEW_DAYS:
             fitting.append((pairing.pause.abs().median(), order))
     return upload.corrected({Unclear.DATES: min(fitting)[1]}) if fitting else upload

@@ -12,9 +12,10 @@ from ..wording import listed, quoted
 from .access import Visitor
 from .continuing import each_with_its_own_columns, following, mapped_as_before, reading_question, with_its_week
 from .errors import TeamError
+from .ledger.arrival import Same
 from .ledger.figures import renamed
 from .ledger.ledger import Ledger
-from .ledger.matching import SAME_TEST, Same
+from .ledger.matching import SAME_TEST
 from .ledger.placement import Placement, place
 from .ledger.records import Import, Report
 from .uploads import File, Upload, Uploads, fingerprint
@@ -57,7 +58,8 @@ class Intake:
         """Read a batch of `files`, and locally save them. True if all gave counts and nothing needs an answer."""
         self._hold(replace(Upload.read(file[0], [file], Corrections()), is_pasted=pasted) for file in files)
         self._catch_up()
-        unread = any(each.question or not each.upload.has_counts for each in self.preview().pending)
+        pending = self.preview().pending if self.uploads else ()
+        unread = any(each.question or not each.upload.has_counts for each in pending)
         unused = any(not each.has_counts for each in self.uploads.saved.values())
         return not (unread or unused or self.uploads.refused)
 

@@ -15,7 +15,7 @@ from ..domain.counts import Counts
 from ..reading import Corrections, Reading, examine
 from .board import Boards
 from .cache import Cache
-from .ledger.matching import Arrival, Naming, Same, key_of
+from .ledger.arrival import Arrival, Naming, Same, key_of
 from .ledger.pairing import SHRINKAGE
 
 File = tuple[str, bytes]

@@ -8,6 +8,7 @@ pairing    a file's arms beside saved ones, and what saving would do to each
 likeness   whether a file's figures continue an experiment's
 kinds      whether its few dates are days or running totals
 remarks    all that in sentences
+arrival    a file, and the saved experiments that have gone by its names
 matching   which saved experiment each of a file's is
 placement  what saving the file would do
 """

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ...reading.cells import total_in
 from .pairing import LONGEST_PAUSE, PAIR, SHRINKAGE, Pairing
 
 RESTATEMENT = 0.25  # by which a corrected export may differ on the days that were saved before
@@ -55,16 +56,17 @@ def findings(pairing: Pairing) -> dict[tuple[str, int], Finding]:
     """For each pair, the gravest sign that holds."""
     shared = pairing.saved_variants.groupby(PAIR)["in_file"].sum()
     found = dict.fromkeys(shared.index[shared < 2], Finding(Likeness.OTHER_VARIANTS))
-    pair = pairing.arms.groupby(PAIR).ngroup()
+    pair = pairing.arms.groupby(PAIR).ngroup().to_numpy()
     for sign in _signs(pairing):
-        if (shown := sign.marked & (sign.marked.groupby(pair).transform("mean") >= sign.share)).any():
+        share = total_in(pair, sign.marked.to_numpy()) / np.bincount(pair)[pair]
+        if (shown := sign.marked & (share >= sign.share)).any():
             arms = pairing.arms.assign(now=sign.now, was=sign.was)
             if sign.likeness is not Likeness.PARTLY_SMALLER:
                 arms[["now", "was"]] = arms.groupby([pair, "metric"])[["now", "was"]].transform("sum")
-            for arm in arms[shown].drop_duplicates(PAIR).itertuples():
+            for arm in arms[shown].drop_duplicates(PAIR).astype(object).itertuples():
                 found.setdefault((arm.experiment, arm.candidate), Finding(sign.likeness, arm))
     unlike = Finding(Likeness.OTHER_METRICS)
-    return {(name, int(number)): found.get((name, number), unlike) for name, number in shared.index}
+    return {(name, int(number)): found.get((name, number), unlike) for name, number in shared.index.tolist()}
 
 
 def _signs(pairing: Pairing) -> Iterator[_Sign]:
@@ -120,10 +122,8 @@ def _moved(past: pd.DataFrame) -> pd.Series:
 def _is_another_slice(pairing: Pairing) -> pd.Series:
     """One of them is a single segment, and the other is not the same people divided in some other way."""
     arm = pairing.arms
-    slices = [
-        min(len(own), len(saved)) == 1 and not own >= saved
-        for own, saved in zip(arm["segments"], arm["segments_was"], strict=True)
-    ]
+    pairs = zip(arm["segments"].tolist(), arm["segments_was"].tolist(), strict=True)
+    slices = [min(len(own), len(saved)) == 1 and not own >= saved for own, saved in pairs]
     return (pairing.replaces | (pairing.pause < 0)) & np.array(slices, bool)
 
 

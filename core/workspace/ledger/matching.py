@@ -1,63 +1,19 @@
 """Which saved experiment each of a file's is. A name is not enough: the figures must fit too."""
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
 from typing import NamedTuple
 
-from ...domain.counts import Counts
 from ...domain.question import Answer, Question
 from ...meaning.statements import fold
-from ...reading.layouts.stacking import without_copy_mark
-from ...reading.layouts.stamps import GAP, STAMP
 from ...wording import listed, quoted
+from .arrival import Arrival, Naming, Same
 from .ledger import Ledger
 from .likeness import Finding, Likeness, findings
-from .outline import Outline
-from .pairing import Pairing
 from .remarks import reason
 
 SAME_TEST = "same"  # the cause of the question, and the name of its answer
-# Whether the experiments in doubt update their saved namesakes. A name says yes, and which one if there are several.
-Same = bool | str | None
-
-
-class Naming(Enum):
-    """Where a file's experiments got their names, from the most telling to the least."""
-
-    COLUMN = auto()
-    FILE_NAME = auto()
-    NONE = auto()  # pasted cells
-
-
-@dataclass(frozen=True)
-class Arrival:
-    """A file's counts, with what is known of which experiments they are."""
-
-    counts: Counts
-    naming: Naming = Naming.COLUMN
-    same: Same = None
-
-    @cached_property
-    def names(self) -> list[str]:
-        return self.counts.table["experiment"].unique().tolist()
-
-    @cached_property
-    def outline(self) -> Outline:
-        return Outline(self.counts.table)
-
-    def beside(self, ledger: Ledger, pairs: Iterable[tuple[str, int]]) -> Pairing | None:
-        """Its experiments of these names beside the saved ones of these ids. None if those have no figures."""
-        roots = dict.fromkeys((name, ledger.root(number)) for name, number in pairs)
-        known = [(name, number) for name, number in roots if number in ledger.with_figures]
-        return Pairing.of(ledger.figures.outline, self.outline, known) if known else None
-
-    def beside_namesakes(self, ledger: Ledger) -> Pairing | None:
-        namesakes = candidates(self.names, self.naming, ledger)
-        return self.beside(ledger, ((name, numbers[0]) for name, numbers in namesakes.items() if numbers))
 
 
 class Fit(Enum):
@@ -97,7 +53,8 @@ def match(
     arrival: Arrival, names: Iterable[str], ledger: Ledger, decided: Collection[str]
 ) -> dict[str, int] | Question:
     """The id of each of these names that is a saved experiment, or a question where a guess could lose figures."""
-    namesakes = candidates(names, arrival.naming, ledger)
+    known = arrival.namesakes(ledger)
+    namesakes = {name: known[name] for name in names}
     pairing = arrival.beside(ledger, ((name, number) for name, numbers in namesakes.items() for number in numbers))
     compared = findings(pairing) if pairing else {}
     confirmed = {number for each in ledger.in_effect if each.report.confirmed for number in each.targets.values()}
@@ -118,29 +75,6 @@ def match(
         elif vacant := [number for number in numbers if _is_vacant(number, arrival, ledger, decided)]:
             found[name] = vacant[-1]
     return _question(doubts) if doubts else found
-
-
-def candidates(names: Iterable[str], naming: Naming, ledger: Ledger) -> dict[str, list[int]]:
-    """For each name, the saved experiments that have gone by it, the newest first."""
-    keys = {name: key_of(name, naming) for name in names}
-    folded, by_key, by_name = set(map(fold, keys)), defaultdict(set), defaultdict(set)
-    for each in ledger.experiments.values():
-        # A name given in the app counts only if the file does not still call the experiment by an older one.
-        for name in each.aliases if each.aliases & folded else (*each.aliases, each.name):
-            by_key[key_of(name, naming)].add(each.id)
-            by_name[fold(name)].add(each.id)
-    uses = Counter(keys.values())  # sheets that only a stamp tells apart go by their whole names
-    return {
-        name: sorted(by_key[key] if uses[key] == 1 else by_name[fold(name)], reverse=True) for name, key in keys.items()
-    }
-
-
-def key_of(name: str, naming: Naming) -> str:
-    """A file's name counts without its stamps, and its words in any order, since a pair can come either way round."""
-    if naming is Naming.COLUMN:
-        return fold(name)
-    plain = STAMP.sub(" ", re.sub(r"\(\d+\)", " ", without_copy_mark(fold(name))))
-    return " ".join(sorted(re.sub(GAP, " ", plain).split()))
 
 
 def _fit(arrival: Arrival, likeness: Likeness, *, was_confirmed: bool) -> Fit:

@@ -8,7 +8,7 @@ import pandas as pd
 from ...meaning.numbering import Numbering
 from ...meaning.statements import fold
 from ...models import MODELS
-from ...reading.cells import any_in
+from ...reading.cells import any_in, firsts
 from ...reading.combining.periods import period_lengths
 
 
@@ -30,18 +30,18 @@ class Outline:
         by_arm = rows.groupby("arm")
         first, last = by_arm["time"].min(), by_arm["time"].max()
         opening, closing = (self._sums(self._on(times)) for times in (first, last))
-        example = rows["arm"].drop_duplicates().sort_values().index
-        names = table[["experiment", "metric", "variant", "model", "cumulative", "date"]].take(example)
+        starts = firsts(rows["arm"].to_numpy())
+        names = table[["experiment", "metric", "variant", "model", "cumulative", "date"]].take(rows.index[starts])
         names = names.set_index(first.index)
         periods = period_lengths(rows["arm"].to_numpy(), rows["time"].to_numpy(), table["date"].take(rows.index))
         arms = names.drop(columns="date").assign(
-            metric=names["metric"].map(fold),
-            variant=names["variant"].map(fold),
+            metric=_folded(names["metric"]),
+            variant=_folded(names["variant"]),
             label=names["variant"],
             by_date=names["date"].notna(),
             first=first,
             last=last,
-            period=pd.Series(periods).groupby(rows["arm"].to_numpy()).max().mask(names["cumulative"], 1),
+            period=np.where(names["cumulative"], 1, periods[starts]),
             first_size=opening["size"],
             last_size=closing["size"],
             last_total=closing["total"],
@@ -68,7 +68,7 @@ class Outline:
             size[own], values = (table[column].fillna(0).to_numpy()[own] for column in model.columns)
             total[own] = np.nan if model.is_average else values
         rows = pd.DataFrame({"arm": numbering.arm, "time": numbering.time, "size": size, "total": total})
-        return rows[overall | ~any_in(numbering.metric, overall)]
+        return rows if overall.all() else rows[overall | ~any_in(numbering.metric, overall)]
 
     def _on(self, times: pd.Series) -> pd.DataFrame:
         """The rows at each arm's one of these `times`, and those that have no time."""
@@ -78,8 +78,12 @@ class Outline:
     def _segments(self) -> pd.Series:
         rows = self._rows[self._table["segment"].notna().to_numpy()[self._rows.index]]
         named = rows[["arm"]].assign(segment=self._table["segment"].array.take(rows.index)).drop_duplicates()
-        return named["segment"].map(fold).astype(object).groupby(named["arm"]).agg(frozenset)
+        return _folded(named["segment"]).astype(object).groupby(named["arm"]).agg(frozenset)
 
     @staticmethod
     def _sums(rows: pd.DataFrame) -> pd.DataFrame:
         return rows.groupby("arm")[["size", "total"]].sum(min_count=1)
+
+
+def _folded(names: pd.Series) -> pd.Series:
+    return names.map({name: fold(name) for name in names.unique()})

@@ -7,8 +7,9 @@ from itertools import count
 from ...domain.counts import Counts
 from ...domain.question import Question
 from ...meaning.statements import fold
+from .arrival import Arrival, Naming, candidates
 from .ledger import Ledger
-from .matching import Arrival, Naming, candidates, match
+from .matching import match
 from .records import Report, SavedExperiment
 from .remarks import cautions
 
@@ -36,7 +37,14 @@ def place(
         decided: The folded names that have a decision, which no other test may inherit.
         known: The matches that an earlier reading of this file made.
     """
-    known = known or {}
+    if known:
+        return _place(arrival, ledger, decided, known)
+    return arrival.once(ledger, frozenset(decided), lambda: _place(arrival, ledger, decided, {}))
+
+
+def _place(
+    arrival: Arrival, ledger: Ledger, decided: Collection[str], known: Mapping[str, int]
+) -> Placement | Question:
     matched = match(arrival, (name for name in arrival.names if name not in known), ledger, decided)
     if isinstance(matched, Question):
         return matched
@@ -65,11 +73,11 @@ def numbered(name: str, is_taken: Callable[[str], object]) -> str:
 
 def _update(placement: Placement, name: str, saved: SavedExperiment, ledger: Ledger) -> None:
     """It takes the file's spelling of its name, unless it has been renamed."""
-    spelling = name if fold(name) == fold(saved.name) else saved.name
-    if (respelled := replace(saved, name=spelling, aliases=saved.aliases | {fold(name)})) != saved:
-        placement.experiments[saved.id] = respelled
+    spelling = name if name == saved.name or fold(name) == fold(saved.name) else saved.name
+    if spelling != saved.name or fold(name) not in saved.aliases:
+        saved = placement.experiments[saved.id] = replace(saved, name=spelling, aliases=saved.aliases | {fold(name)})
     placement.targets[name] = saved.id
-    whole = ledger.experiments[ledger.root(saved.id)] if saved.merged_into else respelled
+    whole = ledger.experiments[ledger.root(saved.id)] if saved.merged_into else saved
     (placement.report.updated if whole.id in ledger.with_figures else placement.report.new).append(whole.name)
 
 

@@ -1,6 +1,6 @@
 """From each released format to the next. A migration runs inside the transaction that found the old format."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
@@ -34,50 +34,80 @@ def versions_to_imports(connection: sa.Connection) -> None:
     """Each layer on the dashboard becomes an import, and so does each earlier version, which can be restored."""
     tables.metadata.create_all(connection)
     revision = connection.scalar(sa.select(tables.state.c.revision))
-    experiments: dict[str, SavedExperiment] = {}
-    seen: set[str] = set()
+    experiments: dict[str, SavedExperiment] = {}  # by folded name
+    with_figures: set[str] = set()
     for each in _in_order(connection):
         revision += 1
-        names = each.counts.table["experiment"].unique().tolist()
-        for name in names:
-            number = experiments[fold(name)].id if fold(name) in experiments else len(experiments) + 1
-            experiments[fold(name)] = SavedExperiment(number, name, frozenset([fold(name)]))
+        targets = {name: _experiment_id(name, experiments) for name in each.counts.table["experiment"].unique()}
         report = Report(
-            [name for name in names if fold(name) in seen], [name for name in names if fold(name) not in seen]
+            updated=[name for name in targets if fold(name) in with_figures],
+            new=[name for name in targets if fold(name) not in with_figures],
         )
-        seen |= set() if each.undone else set(map(fold, names))
-        row = {name: getattr(each.version, name) for name in ("saved_by", "saved_at", "header", "corrections")}
-        row |= dict.fromkeys(["id", "revision", "position"], revision) | tables.packed(each.counts)
-        row |= {"name": each.name, "undone": each.undone, "row_count": len(each.counts.table), "report": asdict(report)}
-        row |= {"notes": each.counts.notes, "targets": {name: experiments[fold(name)].id for name in names}}
-        connection.execute(tables.imports.insert().values(row))
+        if not each.undone:
+            with_figures.update(map(fold, targets))
+        connection.execute(tables.imports.insert().values(_row(each, revision, targets, report)))
     if experiments:
         connection.execute(tables.experiments.insert(), [each.as_row() for each in experiments.values()])
     connection.execute(tables.state.update().values(revision=revision))
     connection.exec_driver_sql(f"DROP TABLE {versions.name}")
 
 
+def _experiment_id(name: str, experiments: dict[str, SavedExperiment]) -> int:
+    """It is added to `experiments` if it is new, and else takes this spelling."""
+    key = fold(name)
+    number = experiments[key].id if key in experiments else len(experiments) + 1
+    experiments[key] = SavedExperiment(number, name, frozenset([key]))
+    return number
+
+
+def _row(each: _Import, number: int, targets: dict[str, int], report: Report) -> dict[str, Any]:
+    return {
+        **dict.fromkeys(["id", "revision", "position"], number),
+        **{name: getattr(each.version, name) for name in ("saved_by", "saved_at", "header", "corrections")},
+        **tables.packed(each.counts),
+        "name": each.name,
+        "undone": each.undone,
+        "row_count": len(each.counts.table),
+        "notes": each.counts.notes,
+        "targets": targets,
+        "report": asdict(report),
+    }
+
+
 def _in_order(connection: sa.Connection) -> Iterator[_Import]:
-    """Earlier versions first. A data set's previous one stays in effect, for an undo to show, if that is harmless."""
     light = [column for column in versions.c if column.name not in ("counts", "problems")]
     history = connection.execute(sa.select(*light).order_by(versions.c.id)).all()
-    latest = {version.name: version for version in history}
-    previous = {each.name: each.id for each in history if each.experiments and each.source != latest[each.name].source}
-    uploaded = {version.upload: version for version in history if version.experiments}
-    splits = [split for version in latest.values() for split in version.splits]
+    current = _current_layers(connection, history)
+    yield from _earlier_versions(connection, history, _combined(each.counts for each in current))
+    yield from current
 
-    layers = [(time, version, layer) for version in latest.values() for time, layer in _layers(connection, version)]
-    current = [
+
+def _latest(history: Sequence[Any]) -> dict[str, Any]:
+    """Each data set's newest version, by its name."""
+    return {version.name: version for version in history}
+
+
+def _current_layers(connection: sa.Connection, history: Sequence[Any]) -> list[_Import]:
+    """What the dashboard showed, oldest first. Each layer is credited to the version that uploaded it."""
+    latest = _latest(history).values()
+    uploaded = {version.upload: version for version in history if version.experiments}
+    splits = [split for version in latest for split in version.splits]
+    layers = [(time, version, layer) for version in latest for time, layer in _layers(connection, version)]
+    return [
         _Import(uploaded.get(time, version), version.name, _with_splits(layer, splits), undone=False)
         for time, version, layer in sorted(layers, key=lambda layer: layer[0])
     ]
-    shown = _combined(each.counts for each in current)
-    for version in history:
-        if version.experiments and version is not latest[version.name]:
-            counts = _with_splits(_combined(layer for _, layer in _layers(connection, version)), version.splits)
-            unseen = previous.get(version.name) == version.id and _combined([counts, shown]).table.equals(shown.table)
-            yield _Import(version, f"{version.name}, version {version.number}", counts, undone=not unseen)
-    yield from current
+
+
+def _earlier_versions(connection: sa.Connection, history: Sequence[Any], shown: Counts) -> Iterator[_Import]:
+    """They are undone. A data set's previous one stays in effect, for an undo to show, if all of it is overlaid."""
+    latest = _latest(history)
+    earlier = [each for each in history if each.experiments and each is not latest[each.name]]
+    previous = _latest([each for each in earlier if each.source != latest[each.name].source])
+    for version in earlier:
+        counts = _with_splits(_combined(layer for _, layer in _layers(connection, version)), version.splits)
+        stays = previous.get(version.name) is version and _combined([counts, shown]).table.equals(shown.table)
+        yield _Import(version, f"{version.name}, version {version.number}", counts, undone=not stays)
 
 
 def _layers(connection: sa.Connection, version: Any) -> Iterator[tuple[int, Counts]]:

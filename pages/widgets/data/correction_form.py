@@ -9,7 +9,8 @@ from core.domain.metric import Goal
 from core.reading import Corrections, lower_is_better
 from core.reading.roles import REPEATABLE
 from core.wording import clipped
-from core.workspace.ledger.matching import SAME_TEST, Same
+from core.workspace.ledger.arrival import Same
+from core.workspace.ledger.matching import SAME_TEST
 from core.workspace.uploads import Upload
 from pages.shell import session
 from pages.shell.markdown import escape_markdown
