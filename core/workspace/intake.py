@@ -1,5 +1,6 @@
 """From a visitor's files to imports: reading each as its like was read before, asking, previewing and saving."""
 
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -109,8 +110,9 @@ class Intake:
             return question
         if not (upload.has_counts or self._outcome(upload, self._ledger)):
             raise TeamError(NOTHING_TO_SAVE)
+        at = self.uploads.batch_at if self.workspace.is_local and self._is_fresh(upload) else None
         with self.workspace.writing() as store:
-            made = store.save(self.who, upload)
+            made = store.save(self.who, upload, at)
         if isinstance(made, Import):
             self.uploads.remove(upload)
             self.uploads.saved[made.id] = upload
@@ -158,7 +160,7 @@ class Intake:
         return self.workspace.saved(self.who).ledger
 
     def _hold(self, uploads: Iterable[Upload]) -> None:
-        self.uploads.refused, self.uploads.saved = [], {}
+        self.uploads.refused, self.uploads.saved, self.uploads.batch_at = [], {}, time.time()
         batch: list[Upload] = []
         for upload in uploads:
             if upload.header:

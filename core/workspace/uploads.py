@@ -120,6 +120,7 @@ class Uploads:
     def __init__(self) -> None:
         self.refused: list[Upload] = []  # the files of the last batch in which there was no table at all
         self.saved: dict[int, Upload] = {}  # by import, the last batch's, which can be read again in this visit
+        self.batch_at = 0.0  # when the last batch came, in seconds since 1970
         self.unchecked: set[str] = set()  # the names of those whose reading the visitor has not yet looked over
         self.corrections: dict[Header, Corrections] = {}  # the last that were made for each header
         self._unsaved: list[Upload] = []

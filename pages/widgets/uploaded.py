@@ -26,8 +26,10 @@ def uploaded(visit: Visit) -> None:
             _saved(visit, each, uploads.saved[each.id])
         for own in shown[-MOST_FILES:]:
             _unsaved(visit, own)
-        if waiting := len(pending) - len(shown):
-            _link(f":violet[:material/help:] **{plural(waiting, 'file')} cannot be shown yet.**", "See why")
+        if waiting := sum(bool(each.question) for each in pending):
+            _link(f":violet[:material/help:] **{plural(waiting, 'file')} waiting for your answer.**", "Answer")
+        if unread := len(pending) - len(shown) - waiting:
+            _link(f":orange[:material/warning:] **{plural(unread, 'file')} could not be used.**", "See why")
         if others := len(saved[:-MOST_FILES]) + len(shown[:-MOST_FILES]):
             _link(f"You uploaded {plural(others, 'more file')}.", "See how they were read")
 
@@ -46,6 +48,8 @@ def _unsaved(visit: Visit, pending: Pending) -> None:
     is_unchecked = upload.name in visit.uploads.unchecked
     with st.container(border=True, gap="xsmall"):
         caption = upload_card.who_sees_it(visit) if visit.can_save else "Only you can see it, until you leave."
+        if visit.can_save:
+            caption = f"If saved: {pending.report}. {caption}"
         with card_heading(upload.name, caption, upload_card.badge(visit, pending)):
             upload_card.save_button(visit, upload)
             if is_unchecked:

@@ -7,7 +7,7 @@ from core.reading import combine, read
 from core.workspace.visit import Visit
 from core.workspace.workspace import Workspace
 from tests.workspace.exports import daily, one_variant, table, totals, visitors, weekly, written
-from tests.workspace.samples import EDITOR
+from tests.workspace.samples import EDITOR, csv
 
 DEVICES = ("mobile", "desktop")
 
@@ -120,6 +120,12 @@ ASKED = {
         f"{visitors([1]):,} visitors against {visitors(days(1, 7)):,} saved",
     ),
     "an earlier dated total": (daily([28], running=True), daily([21], running=True), "rows", "for 21 Dec 2025"),
+    "fewer visitors on the saved days": (
+        daily(days(1, 7), shares=dict.fromkeys(days(1, 7), 2)),
+        daily(days(1, 7)),
+        "same",
+        f"{visitors(days(1, 7)):,} visitors against {2 * visitors(days(1, 7)):,} saved",
+    ),
     "rising days": (daily(days(1, 14)), daily(RAMP, shares=RAMP), "rows", f"{visitors(days(1, 14)):,} visitors saved"),
     "totals that cannot have grown from the saved ones": (
         "experiment,variant,visitors,conversions\nt,A,1000,300\nt,B,1000,320\n",
@@ -202,3 +208,12 @@ def test_the_screener_gets_no_verdict_until_its_denominator_is_chosen_and_the_ch
     assert str(app.upload(content, "screener_results (1).xlsx")) == "1 updated"
     enrolments = app.visit().ledger.counts.table.query("metric == 'Enrollments'").groupby("variant")
     assert enrolments[["conversions", "visitors"]].sum().to_numpy().tolist() == [[3785, 17293], [3423, 17260]]
+
+
+def test_what_has_changed_covers_all_the_files_that_came_together(app):
+    app.upload(csv(Zebra=101, Price=101))
+    visit = app.visit()
+    visit.intake.upload([("a.csv", csv(Zebra=190, Broken="#REF!")), ("b.csv", csv(Price=190))])
+    for each in (visit, app.visit()):
+        assert sorted(each.changes()["experiment"]) == ["Price", "Zebra"]
+        assert each.board().results.problems["experiment"].tolist() == ["Broken"]

@@ -17,7 +17,7 @@ class Figures:
     """Nothing is combined until it is asked for, so that saving a day never waits for the whole history."""
 
     earlier: tuple[Counts, ...] = ()
-    last: tuple[Counts, ...] = ()  # what the last import brought
+    last: tuple[Counts, ...] = ()  # what the last import brought, with any that came together with it
     unplaced: pd.DataFrame = field(default_factory=lambda: Counts().problems)  # its problems of no saved experiment
 
     @cached_property
@@ -36,11 +36,13 @@ class Figures:
     def uncombined_rows(self) -> int:
         return sum(len(part.table) for part in (*self.earlier[1:], *self.last))
 
-    def extended(self, counts: Counts, ids: Mapping[str, int]) -> Self:
-        """With one more import, whose experiments have these `ids`."""
+    def extended(self, counts: Counts, ids: Mapping[str, int], *, with_last: bool = False) -> Self:
+        """With one more import, whose experiments have these `ids`, and which may have come `with_last`."""
+        unplaced, parts = counts.problems[~counts.problems["experiment"].isin(ids)], tuple(_by_id(counts, ids))
+        if with_last:
+            return type(self)(self.earlier, (*self.last, *parts), pd.concat([self.unplaced, unplaced]))
         earlier = (self.counts,) if "counts" in vars(self) else (*self.earlier, *self.last)
-        unplaced = counts.problems[~counts.problems["experiment"].isin(ids)]
-        return type(self)(earlier, tuple(_by_id(counts, ids)), unplaced)
+        return type(self)(earlier, parts, unplaced)
 
 
 def renamed(counts: Counts, names: Mapping[str, str]) -> Counts:

@@ -73,8 +73,8 @@ def _signs(pairing: Pairing) -> Iterator[_Sign]:
     """The gravest comes first."""
     arm, adds, replaces = pairing.arms, pairing.adds, pairing.replaces
     sizes, totals = (arm["size"], arm["size_was"]), (arm["total"], arm["total_was"])
-    past = _past(pairing)
-    past_sizes = past["size"], past["size_was"]
+    past, shared = _past(pairing), pairing.by_arm(pairing.shared_days)
+    shared_sizes = shared["size"], shared["size_was"]
     yield _Sign(Likeness.OTHER_PERIODS, pairing.other_periods & adds, ANY, *sizes)
     yield _Sign(Likeness.OTHER_SEGMENT, _is_another_slice(pairing), ANY, *sizes)
 
@@ -83,7 +83,8 @@ def _signs(pairing: Pairing) -> Iterator[_Sign]:
     least = arm["first_size"].where(follows, arm["size"])
     smaller = replaces & (least < (1 - SHRINKAGE) * arm["size_was"])
     yield _Sign(Likeness.SMALLER, smaller, MOST, least, arm["size_was"])
-    yield _Sign(Likeness.OTHER_PAST, past["size_moved"] > RESTATEMENT * np.fmax(*past_sizes), HALF, *past_sizes)
+    disagrees = past["size_moved"] > RESTATEMENT * np.fmax(past["size"], past["size_was"])
+    yield _Sign(Likeness.OTHER_PAST, disagrees, HALF, *shared_sizes)
     yield _Sign(Likeness.LONG_AFTER, adds & (pairing.pause >= LONGEST_PAUSE), HALF, *sizes)
 
     rate, growth = arm["total_was"] / arm["size_was"], arm["size"] - arm["size_was"]
@@ -100,15 +101,15 @@ def _signs(pairing: Pairing) -> Iterator[_Sign]:
     yield _Sign(Likeness.OTHER_RATES, odd_days, HALF, *totals)
 
     restated = (past["size_moved"] > STRAYING * past["size_was"]) | _moved(past)
-    yield _Sign(Likeness.NEARLY, restated, HALF, *past_sizes)
+    yield _Sign(Likeness.NEARLY, restated, HALF, *shared_sizes)
     yield _Sign(Likeness.NEARLY, odd | (replaces & (growth < 0)), HALF, *sizes)
     yield _Sign(Likeness.REPEATS, (past["size"] > 0) | (replaces & (growth == 0)), ALL, *sizes)
     yield _Sign(Likeness.CONTINUES, arm["size"].notna(), ANY, *sizes)
 
 
 def _past(pairing: Pairing) -> pd.DataFrame:
-    """The days that both have, but for the last saved one, which may have been caught half over."""
-    days = pairing.shared_days[pairing.shared_days["is_past"]]
+    """By arm, the sums over the days that should agree, with how far they have moved day by day."""
+    days = pairing.shared_days.query("is_past and is_whole")
     fallen = (days["total_was"] - days["total"]).clip(lower=0)
     return pairing.by_arm(days.assign(size_moved=(days["size"] - days["size_was"]).abs(), fallen=fallen))
 

@@ -87,7 +87,11 @@ class Pairing:
 
     @cached_property
     def shared_days(self) -> pd.DataFrame:
-        """By `place` among the arms and `time`. A file's end inside the saved days is left out if it may be partial."""
+        """Both sizes and totals, for each `place` among the arms and each `time` that both have.
+
+        One `is_past` if it is before the last saved day, which may have been caught half over. So may the file's own
+        first and last, so they do not count as `is_whole` if there are days between them to go by.
+        """
         arm = self.arms
         start = np.fmax(arm["first"], arm["first_was"])
         end = np.fmin(arm["last"], arm["last_was"]).where(self.continues & ~self.other_periods)
@@ -97,11 +101,13 @@ class Pairing:
         is_end = (days["time"] == first) | (days["time"] == last)
         days["is_past"] = days["time"] < last_was
         has_middle = (~is_end & days["is_past"]).groupby(days["place"]).transform("any")
-        return days[~(is_end & has_middle)]
+        return days.assign(is_whole=~(is_end & has_middle))
 
     def by_arm(self, days: pd.DataFrame) -> pd.DataFrame:
-        """Some of `shared_days`, added up."""
-        return days.groupby("place").sum().reindex(self.arms.index, fill_value=0)
+        """Some of `shared_days`, added up. Running totals do not add, so the last of them stands for all."""
+        is_last = ~days["place"].duplicated(keep="last")
+        counted = days[is_last | ~self.arms["cumulative"].to_numpy()[days["place"]]]
+        return counted.groupby("place").sum().reindex(self.arms.index, fill_value=0)
 
     @property
     def _spans_the_saved_days(self) -> pd.Series:

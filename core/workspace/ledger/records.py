@@ -37,7 +37,7 @@ class Report:
 
 @dataclass(frozen=True)
 class Import:
-    """One upload, or one run of `betaboard save`."""
+    """One file, or a few that are read as one. Those that came together were saved `at` the same moment."""
 
     id: int
     revision: int  # rises when it is corrected, undone or restored

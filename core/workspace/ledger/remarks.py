@@ -58,9 +58,10 @@ def cautions(pairing: Pairing) -> list[str]:
 
 
 def _cautions(pairing: Pairing) -> Iterator[tuple[pd.DataFrame, Callable[[Any], str]]]:
-    arms, replaces = pairing.arms, pairing.replaces
+    replaces = pairing.replaces
+    arms = pairing.arms.assign(when=replaces.map({True: "", False: " on some days"}))
     figures = ["size", "size_was", "total", "total_was"]
-    shared = pairing.by_arm(pairing.shared_days)[figures]
+    shared = pairing.by_arm(pairing.shared_days.query("is_whole"))[figures]
     compared = shared.mask(replaces, arms[figures], axis="index").where(replaces | pairing.adds)
     whole = compared.groupby([arms[key] for key in (*PAIR, "metric")]).transform("sum")
     fewer = whole["size"] < (1 - NOTICEABLE) * whole["size_was"]
@@ -79,12 +80,12 @@ def _cautions(pairing: Pairing) -> Iterator[tuple[pd.DataFrame, Callable[[Any], 
 
 
 def _fewer(arm: Any) -> str:
-    return f"{quoted(arm.experiment)} has {sized(arm.now, arm)} in place of the {count(arm.was)} that were saved."
+    return f"{quoted(arm.experiment)} has {sized(arm.now, arm)}{arm.when} in place of the {count(arm.was)} saved."
 
 
 def _fallen(arm: Any) -> str:
     where = f"In {quoted(arm.experiment)}, {quoted(arm.metric)} of {quoted(arm.label)}"
-    return f"{where} has {count(arm.now)} in place of the {count(arm.was)} that were saved."
+    return f"{where} has {count(arm.now)}{arm.when} in place of the {count(arm.was)} saved."
 
 
 def _totals(arm: Any) -> str:

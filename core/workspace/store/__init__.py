@@ -1,5 +1,6 @@
 """Saved data. Each write is one transaction, and only `erase` ever removes what was saved."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -51,9 +52,12 @@ class Store:
 
     # Imports
 
-    def save(self, who: Visitor, upload: Upload) -> Import | Question:
-        """Import an `upload`, or put it in the place of the import that it corrects. A question saves nothing."""
-        with self._writing(who) as writer:
+    def save(self, who: Visitor, upload: Upload, at: float | None = None) -> Import | Question:
+        """Import an `upload`, or put it in the place of the import that it corrects. A question saves nothing.
+
+        Uploads that came together are given one time to be saved `at`.
+        """
+        with self._writing(who, at) as writer:
             saved = writer.before
             old = writer.existing(upload.corrects) if upload.corrects else None
             ledger = self._snapshots.before(writer.connection, old) if old else saved.ledger
@@ -176,10 +180,10 @@ class Store:
             writer.define(patch)
 
     @contextmanager
-    def _writing(self, who: Visitor) -> Iterator[Writer]:
+    def _writing(self, who: Visitor, at: float | None = None) -> Iterator[Writer]:
         who.must_edit()
         with self._database.transaction() as connection:
-            yield Writer(connection, who, self._snapshots.take(connection))
+            yield Writer(connection, who, self._snapshots.take(connection), at or time.time())
 
     def _import_row(self, number: int, *columns: sa.Column) -> Any:
         with self._database.transaction() as connection:

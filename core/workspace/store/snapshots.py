@@ -61,16 +61,17 @@ class Snapshots:
 
     def _figures(self, connection: sa.Connection, ledger: Ledger) -> Figures:
         """Go on from the last snapshot, or else from the checkpoint, as long as it holds nothing that has changed."""
-        basis, figures = _basis(ledger), Figures()
+        basis, figures, from_checkpoint = _basis(ledger), Figures(), False
         if done := _covered(_basis(self._saved.ledger), basis):
             figures = self._saved.ledger.figures
         elif done := _covered(connection.scalar(sa.select(checkpoint.c.basis)), basis[:-1]):
-            figures = Figures(last=(unpacked(connection.execute(checkpoint.select()).one()),))
-        for each in ledger.in_effect[done:]:
-            if figures.uncombined_rows > MOST_UNCOMBINED_ROWS:
+            figures, from_checkpoint = Figures(last=(unpacked(connection.execute(checkpoint.select()).one()),)), True
+        for at, each in enumerate(ledger.in_effect[done:], done):
+            with_last = at > 0 and each.at == ledger.in_effect[at - 1].at and (at > done or not from_checkpoint)
+            if not with_last and figures.uncombined_rows > MOST_UNCOMBINED_ROWS:
                 figures = Figures(last=(figures.counts,))
             row = connection.execute(sa.select(imports.c.counts, imports.c.problems).where(imports.c.id == each.id))
-            figures = figures.extended(unpacked(row.one()), ledger.roots(each.targets))
+            figures = figures.extended(unpacked(row.one()), ledger.roots(each.targets), with_last=with_last)
         return figures
 
 

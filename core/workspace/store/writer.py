@@ -1,8 +1,7 @@
 """The steps that writes share, inside one transaction."""
 
-import time
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import sqlalchemy as sa
@@ -26,7 +25,7 @@ class Writer:
     connection: sa.Connection
     who: Visitor
     before: Saved  # as the transaction found it
-    at: float = field(default_factory=time.time)
+    at: float  # seconds since 1970
 
     def next_revision(self) -> int:
         self.connection.execute(state.update().values(revision=state.c.revision + 1))

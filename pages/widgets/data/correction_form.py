@@ -74,6 +74,7 @@ def correct_button(upload: Callable[[], Upload], key: str, why_not: str | None =
 
 @st.dialog("Correct how it was read", width="large")
 def _dialog(upload: Upload) -> None:
+    st.caption(escape_markdown(upload.name))
     correction_form(upload)
 
 

@@ -50,11 +50,12 @@ def _card(visit: Visit, saved: Import) -> None:
                 _undone_buttons(saved)
             elif visit.can_save:
                 import_buttons(visit, saved)
-        is_fresh = saved.id in visit.uploads.saved
-        if not saved.undone and (is_fresh or saved is visit.ledger.in_effect[-1]):
+        is_newest = not saved.undone and saved.at == visit.ledger.in_effect[-1].at
+        if is_newest:
             reading.remarks(visit, saved.report)
         if visit.can_save or not saved.undone:
-            _details(visit, saved, is_open=is_fresh and not saved.undone)
+            is_alone = list(visit.uploads.saved) == [saved.id]
+            _details(visit, saved, is_open=is_newest and (is_alone or bool(saved.report.left_out)), is_newest=is_newest)
 
 
 def _badge(saved: Import) -> str:
@@ -63,7 +64,7 @@ def _badge(saved: Import) -> str:
     return ":orange-badge[:material/warning: Partly read]" if saved.report.left_out else ""
 
 
-def _details(visit: Visit, saved: Import, *, is_open: bool) -> None:
+def _details(visit: Visit, saved: Import, *, is_open: bool, is_newest: bool) -> None:
     key = f"import {saved.id} {saved.revision} {is_open}"
     panel = st.expander("How it was read", is_open, type="compact", key=key, on_change="rerun")
     if not panel.open:
@@ -75,9 +76,12 @@ def _details(visit: Visit, saved: Import, *, is_open: bool) -> None:
             st.markdown(escape_markdown(error))
             return
         reading.how(counts, visit.uploads.saved.get(saved.id))
+        if not is_newest:
+            reading.notices(saved.report.cautions)
         reading.problems(counts)
-        reading.preview(counts.table)
-        reading.cleaned_csv(counts, saved.name, f"download {saved.id}")
+        if len(counts.table):
+            reading.preview(counts.table)
+            reading.cleaned_csv(counts, saved.name, f"download {saved.id}")
 
 
 def _undone_buttons(saved: Import) -> None:

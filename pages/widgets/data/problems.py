@@ -4,8 +4,8 @@ import pandas as pd
 import streamlit as st
 
 
-def problem_table(problems: pd.DataFrame) -> None:
-    """What cost a whole experiment comes first."""
+def problem_table(problems: pd.DataFrame, *, with_file: bool = True) -> None:
+    """What cost a whole experiment comes first. A table that is under its file's name need not be `with_file`."""
     shown = problems.sort_values("left_out", ascending=False, kind="stable")
     result = shown["left_out"].map({True: "Left out", False: "Kept"})
     shown = shown.assign(left_out=result.where(shown["experiment"].notna() | shown["left_out"]))
@@ -21,7 +21,7 @@ def problem_table(problems: pd.DataFrame) -> None:
     st.dataframe(
         shown,
         hide_index=True,
-        column_order=list(columns),
+        column_order=[name for name in columns if name != "file" or shown["file"].nunique() > 1 or with_file],
         column_config=columns,
         row_height=64,
         placeholder="",

@@ -48,7 +48,11 @@ def how(counts: Counts, upload: Upload | None = None, most: int = MOST_NOTES) ->
 
 
 def remarks(visit: Visit, report: Report) -> None:
-    for sentence in visit.intake.remarks(report):
+    notices(visit.intake.remarks(report))
+
+
+def notices(sentences: list[str]) -> None:
+    for sentence in sentences:
         st.markdown(f":orange[:material/info:] {escape_markdown(sentence)}")
 
 
@@ -56,7 +60,7 @@ def problems(counts: Counts) -> None:
     found = counts.problems[counts.problems["question"].isna()]  # a question is asked, not listed
     if len(found):
         st.markdown(f"**{plural(len(found), 'problem')}.** To fix one, change the file and upload it again.")
-        problem_table(found)
+        problem_table(found, with_file=bool(found["file"].str.contains(", sheet ").any()))
 
 
 def cleaned_csv(counts: Counts, name: str, key: str) -> None:
@@ -85,9 +89,13 @@ def preview(table: pd.DataFrame) -> None:
 
 
 def _found(table: pd.DataFrame) -> str:
+    if table.empty:
+        return "No figures could be read."
     variants = len(table.drop_duplicates(["experiment", "variant"]))
-    sentence = f"{plural(table['experiment'].nunique(), 'experiment')} with {plural(variants, 'variant')}"
+    experiments = table["experiment"].nunique()
+    sentence = f"{plural(experiments, 'experiment')} with {plural(variants, 'variant')}"
+    sentence += " in all" if experiments > 1 else ""
     if table["date"].notna().any():
         first, last = day(table["date"].min()), day(table["date"].max())
-        sentence += f", from {first} to {last}"
+        sentence += f", on {first}" if first == last else f", from {first} to {last}"
     return sentence + "."

@@ -13,6 +13,8 @@ from pages.widgets.data import reading
 from pages.widgets.data.cards import card_heading
 from pages.widgets.data.correction_form import apply_corrections, correct_button, correction_form
 
+FIRST_ROWS = 5
+
 
 def upload_card(visit: Visit, pending: Pending, *, newest: bool) -> None:
     upload, question = pending.upload, pending.question
@@ -25,13 +27,14 @@ def upload_card(visit: Visit, pending: Pending, *, newest: bool) -> None:
             _ask(upload, question)
         elif not upload.has_counts and upload.reading.one_variant:
             st.markdown("This file holds one variant. Add the other variants' files, and they will be read together.")
-        if upload.has_counts:
-            reading.how(upload.counts, upload)
         if pending.report:
             reading.remarks(visit, pending.report)
+        if upload.has_counts and (not question or question.cause == SAME_TEST):  # or else the reading is in doubt
+            reading.how(upload.counts, upload)
         reading.problems(upload.counts)
         if pending.report:
-            _preview(upload, is_open=newest)
+            if upload.has_counts:
+                _preview(upload, is_open=newest)
             with st.container(horizontal=True, vertical_alignment="center"):
                 save_button(visit, upload)
                 st.caption(who_sees_it(visit))
@@ -88,12 +91,13 @@ def _ask(upload: Upload, question: Question) -> None:
     if not question.answers:
         correction_form(upload)
         return
-    if question.cause != SAME_TEST:
-        st.dataframe(upload.reading.preview, hide_index=True, height="content", alt="The first rows of the file")
     with st.container(horizontal=True):
         for position, answer in enumerate(question.answers):
             if st.button(escape_markdown(answer.label), f"answer {position} {upload.key}", type="primary"):
                 apply_corrections(upload, answer.changes)
+    if question.cause != SAME_TEST:
+        st.caption("The file begins like this.")
+        st.dataframe(upload.reading.preview.head(FIRST_ROWS), hide_index=True, height="content", alt="Its first rows")
 
 
 def _preview(upload: Upload, *, is_open: bool) -> None:
