@@ -55,7 +55,8 @@ def with_its_week(upload: Upload) -> Upload:
     for column in (name for name in upload.header if upload.role_of(name) == "ignore" and reads(name, WEEK)):
         is_numbered = upload.reading.preview[column].str.fullmatch(r"(?i)(?:week|w)?[ _]?\d\d?").any()
         dated = upload.corrected({"mapping": {ColumnRole.DAY if is_numbered else ColumnRole.DATE: column}})
-        if dated.has_counts and len(dated.counts.problems) <= len(upload.counts.problems):
+        is_one_week = dated.counts.table["date"].nunique() + dated.counts.table["day"].nunique() == 1
+        if is_one_week and len(dated.counts.problems) <= len(upload.counts.problems):
             return dated
     return upload
 

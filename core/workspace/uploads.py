@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from ..domain.counts import Counts
 from ..reading import Corrections, Reading, examine
+from ..reading.vocabulary import normal
 from .board import Boards
 from .cache import Cache
 from .ledger.arrival import Arrival, Naming, Same, key_of
@@ -137,7 +138,8 @@ class Uploads:
         """Hold an `upload`, or the one that it makes with an earlier file. `batch` has those that came with it."""
         upload = self._joined(upload, batch)
         # A file that could not be used gives way to its mended copy.
-        self._unsaved = [*(each for each in self if each.has_counts or each.name != upload.name), upload]
+        kept = (each for each in self if each.has_counts or each.name != upload.name or each in batch)
+        self._unsaved = [*kept, upload]
         return upload
 
     def put_in_order(self, batch: Sequence[Upload]) -> list[Upload]:
@@ -162,7 +164,7 @@ class Uploads:
     def _joined(self, upload: Upload, batch: Sequence[Upload]) -> Upload:
         """A file of one variant or one day is read together with the upload that it completes."""
         for other in reversed(self._unsaved):
-            if other.header != upload.header or other.corrects or set(other.file_names) == set(upload.file_names):
+            if _columns(other) != _columns(upload) or other.corrects or set(other.file_names) == set(upload.file_names):
                 continue
             adds_a_variant = _adds_a_variant(upload, other, same_batch=other in batch)
             if adds_a_variant or (other in batch and _adds_a_day(upload, other)):
@@ -177,6 +179,11 @@ class Uploads:
 def fingerprint(texts: Iterable[str]) -> str:
     """The store keeps these, so the recipe must not change."""
     return hashlib.sha256(json.dumps(list(texts)).encode()).hexdigest()
+
+
+def _columns(upload: Upload) -> set[str]:
+    """Those in use, however they are spelt and ordered."""
+    return {normal(name) for name in upload.header if upload.role_of(name) != "ignore"}
 
 
 def _adds_a_variant(new: Upload, old: Upload, *, same_batch: bool) -> bool:

@@ -44,6 +44,10 @@ ORDINARY = {
         [{f"hero week {week}.csv": daily(days(7 * week - 6, 7 * week), named=False) for week in (2, 3, 1)}],
         days(1, 21),
     ),
+    "a pair whose headings are spelt differently": (
+        [pair(days(1, 7), "") | {"test.csv": one_variant(days(1, 7), "B").replace("visitors", "Visitors")}],
+        days(1, 7),
+    ),
     "a dated pair of files": ([pair(days(1, 7), "_2025-12-07"), pair(days(1, 14), "_2025-12-14")], days(1, 14)),
 }
 
@@ -217,3 +221,9 @@ def test_what_has_changed_covers_all_the_files_that_came_together(app):
     for each in (visit, app.visit()):
         assert sorted(each.changes()["experiment"]) == ["Price", "Zebra"]
         assert each.board().results.problems["experiment"].tolist() == ["Broken"]
+
+
+def test_the_weeks_of_a_log_of_finished_tests_are_not_taken_for_their_first_days(app):
+    rows = (f"{name},{written(day)},{arm}\n" for name, day in (("x", 1), ("y", 8)) for arm in ("A,900,90", "B,900,160"))
+    app.upload("experiment,week,variant,visitors,conversions\n" + "".join(rows))
+    assert app.column("verdict") == {"x": "ship", "y": "ship"}

@@ -21,10 +21,13 @@ def latest_statements(pile: Pile, rows: np.ndarray, variant: np.ndarray) -> pd.D
 
     latest = _Latest(pile, rows, variant)
     arm = group(pile.metric, pile.variant, pd.factorize(pile.table["model"])[0])
+    keys = {
+        **dict.fromkeys(["experiment", "status", "owner", "description"], pile.experiment),
+        **dict.fromkeys(["metric", "goal"], pile.metric),
+        **dict.fromkeys(["prior_alpha", "prior_beta"], arm),
+    }
     return merged.assign(
-        **{name: latest.stated(name, pile.experiment) for name in ("experiment", "status", "owner", "description")},
-        **{name: latest.stated(name, pile.metric) for name in ("metric", "goal")},
-        **{name: latest.stated(name, arm) for name in ("prior_alpha", "prior_beta")},
+        **{name: latest.stated(name, key) for name, key in keys.items() if pile.table[name].notna().any()},
         variant=latest.value("variant", pile.last_row(pile.variant)[variant]),
         cumulative=latest.value("cumulative", pile.last_row(pile.metric)[pile.metric[rows]]),
         control=latest.control(),

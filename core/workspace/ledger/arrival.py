@@ -73,7 +73,7 @@ def candidates(names: Iterable[str], naming: Naming, ledger: Ledger) -> dict[str
     keys = {name: key_of(name, naming) for name in names}
     if not keys:
         return {}
-    folded, by_key, by_name = set(map(fold, keys)), defaultdict(set), defaultdict(set)
+    folded, by_key, by_name = set(map(fold, keys)), defaultdict[str, set[int]](set), defaultdict(set)
     for each in ledger.experiments.values():
         # A name given in the app counts only if the file does not still call the experiment by an older one.
         for name in each.aliases if each.aliases & folded else (*each.aliases, fold(each.name)):

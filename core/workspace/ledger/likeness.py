@@ -36,7 +36,14 @@ class Likeness(Enum):
 
 class Finding(NamedTuple):
     likeness: Likeness
-    arm: Any = None  # a row of `Pairing.arms` that shows it, with the figures `now` and `was` to quote
+    arms: pd.DataFrame | None = None  # `Pairing.arms`, with the figures `now` and `was` to quote
+    place: int = 0
+
+    @property
+    def arm(self) -> Any:
+        """One that shows it."""
+        assert self.arms is not None
+        return next(self.arms.iloc[[self.place]].itertuples())
 
 
 class _Sign(NamedTuple):
@@ -63,8 +70,9 @@ def findings(pairing: Pairing) -> dict[tuple[str, int], Finding]:
             arms = pairing.arms.assign(now=sign.now, was=sign.was)
             if sign.likeness is not Likeness.PARTLY_SMALLER:
                 arms[["now", "was"]] = arms.groupby([pair, "metric"])[["now", "was"]].transform("sum")
-            for arm in arms[shown].drop_duplicates(PAIR).astype(object).itertuples():
-                found.setdefault((arm.experiment, arm.candidate), Finding(sign.likeness, arm))
+            examples = arms.loc[shown, PAIR].drop_duplicates()
+            for place, name, number in zip(examples.index, *(examples[key].tolist() for key in PAIR), strict=True):
+                found.setdefault((name, number), Finding(sign.likeness, arms, place))
     unlike = Finding(Likeness.OTHER_METRICS)
     return {(name, int(number)): found.get((name, number), unlike) for name, number in shared.index.tolist()}
 
