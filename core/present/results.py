@@ -15,9 +15,10 @@ from ..domain.problem import Problem
 from ..domain.settings import Settings
 from ..domain.verdict import Flag, Verdict
 from ..inference.groups import Array
+from .facts import joined
 from .questions import COLUMNS as QUESTION_COLUMNS
 from .questions import question_table
-from .reasons import joined, reasons
+from .reasons import reasons
 
 REALISTIC = ["realistic_lift", "realistic_lower", "realistic_upper", "p_no_better"]
 EFFECT = ["lift", "lift_lower", "lift_upper", "difference"]

@@ -8,10 +8,11 @@ import pandas as pd
 from ..domain.counts import Counts
 from ..domain.metric import Goal, Role
 from ..domain.problem import Problem
+from ..domain.split import ANY_SPLIT
 from ..meaning.controls import choose_controls
 from ..wording import plural, quoted
 from .cells import Column, any_in, firsts, fold, group, repeats, total_in
-from .corrections import ANY_SPLIT, Corrections
+from .corrections import Corrections
 from .problems import tabulate
 
 

@@ -1,7 +1,6 @@
 """What a user can say about a file, where the file does not say it or was read wrongly."""
 
 import json
-import re
 from collections.abc import Mapping
 from enum import StrEnum, auto
 from typing import Any, Literal, Self
@@ -9,12 +8,10 @@ from typing import Any, Literal, Self
 from pydantic import Field, StrictBool, field_validator
 
 from ..domain.metric import Goal
+from ..domain.split import ANY_SPLIT, shares_in
 from ..domain.validation import Checked
 from ..wording import quoted
 from .roles import REPEATABLE, ROLES
-
-ANY_SPLIT = "any"
-SHARE = r"\s*\d{1,9}(?:\.\d{1,9})?\s*%?\s*"
 
 
 class Rows(StrEnum):
@@ -55,7 +52,7 @@ class Corrections(Checked):
     @property
     def shares(self) -> tuple[float, ...]:
         """The planned split as numbers, the control's first."""
-        return _shares(self.split or "")
+        return shares_in(self.split or ANY_SPLIT)
 
     def to_json(self) -> str:
         """The form in which they are stored."""
@@ -84,9 +81,8 @@ class Corrections(Checked):
     @field_validator("split", mode="before")
     @classmethod
     def _check_split(cls, split: Any) -> Any:
-        shares = _shares(str(split))
-        if split not in (None, ANY_SPLIT) and not (shares and all(shares)):
-            raise ValueError("Write the planned split as shares above zero, such as 90/10, or as any.")
+        if split is not None:
+            shares_in(str(split))
         return split
 
     @field_validator("goal", mode="before")
@@ -113,9 +109,3 @@ def _columns(role: object, given: object) -> tuple[str, ...]:
 
 def _is_name(value: object) -> bool:
     return isinstance(value, str) and bool(value.strip())
-
-
-def _shares(split: str) -> tuple[float, ...]:
-    if not re.fullmatch(f"{SHARE}(?:[/:]{SHARE})+", split):
-        return ()
-    return tuple(map(float, re.findall(r"[\d.]+", split)))
