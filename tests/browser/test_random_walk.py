@@ -34,8 +34,10 @@ def press(page, target, dice):
 
 
 def pick(page, box, dice):
+    box.scroll_into_view_if_needed()
+    settle(page)  # scrolling would close the list
     box.click()
-    box.press("ArrowDown")
+    page.keyboard.press("ArrowDown")  # an open list hides the other boxes, so this one's place among them has changed
     options = page.get_by_role("option")
     options.first.wait_for()
     options.nth(dice.randrange(min(options.count(), 5))).click()
