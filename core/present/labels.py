@@ -1,5 +1,6 @@
 """The words for verdicts and terms, the same on every screen and in every report."""
 
+from functools import lru_cache
 from math import isnan
 from typing import NamedTuple
 
@@ -56,6 +57,7 @@ TERMS = {
 }
 
 
+@lru_cache(1024)
 def call(verdict: str, winner: str, control: str) -> str:
     """The decision in a few words. Every reason opens with it."""
     if verdict == Verdict.SHIP:

@@ -84,6 +84,8 @@ def _no_difference(it: Facts, settings: Settings) -> str:
 
 def _held_up(it: Facts) -> str:
     """What keeps the challenger from a call, other than its own odds. Empty if nothing does."""
+    if not (it.reversal or it.guardrail or it.unproven):
+        return ""
     name = quoted(it.challenger)
     if it.reversal:
         return f"{name} cannot be judged on its total: {it.reversal}."

@@ -67,11 +67,11 @@ def _by_arm(analysis: Analysis) -> dict[str, Any]:
     arms, metrics = measured.arms, measured.arms.by_metric
     metric = arms.metric[metrics.first]
     return {
-        "metric": _text(metric.name).take(metrics.of),
-        "model": _text([model.name for model in metric.model]).take(metrics.of),
-        "goal": _text(metric.goal).take(metrics.of),
-        "role": _text(metric.role).take(metrics.of),
-        "variant": _text(arms.variant.name),
+        "metric": _repeating(metric.name).take(metrics.of),
+        "model": _repeating(np.array([model.name for model in metric.model], object)).take(metrics.of),
+        "goal": _repeating(metric.goal).take(metrics.of),
+        "role": _repeating(metric.role).take(metrics.of),
+        "variant": _repeating(arms.variant.name),
         "is_control": arms.variant.is_control,
         "sample_size": measured.totals.size,
         "total": measured.totals.total,
@@ -96,7 +96,7 @@ def _by_experiment(analysis: Analysis, by_arm: dict[str, Any], settings: Setting
     return {
         **{name: by_arm[name][challenger] for name in ("metric", "model", "goal", "too_little", *OF_CHALLENGER)},
         "experiment": _text(experiments.name),
-        "verdict": _text(decision.verdict),
+        "verdict": _repeating(decision.verdict),
         "reason": _text(reasons(analysis, settings)),
         "flags": _text(joined(findings.flag, findings.experiment_id, ";", len(decision))),
         "winner": variant(np.where(decision.verdict == Verdict.SHIP, challenger, NONE)),
@@ -112,9 +112,9 @@ def _by_experiment(analysis: Analysis, by_arm: dict[str, Any], settings: Setting
         "days_left_low": analysis.forecast.days_left_low,
         "days_left_high": analysis.forecast.days_left_high,
         "daily_cost": analysis.forecast.daily_cost,
-        "status": _text(experiments.status),
-        "owner": _text(experiments.owner),
-        "description": _text(experiments.description),
+        "status": _repeating(experiments.status),
+        "owner": _repeating(experiments.owner),
+        "description": _repeating(experiments.description),
         "control_assumed": experiments.control_guessed,
         "metric_assumed": experiments.primary_guessed,
         "goal_assumed": metric.goal_guessed,
@@ -146,6 +146,12 @@ def _all_problems(of_reading: pd.DataFrame, unmatched: list[Problem], checks: pd
 
 def _text(values: Any) -> Any:
     return pd.array(pa.array(values, pa.large_string()), "str")
+
+
+def _repeating(values: Array) -> Any:
+    """As `_text`, and quicker where the values are few."""
+    codes, distinct = pd.factorize(values)
+    return _text(distinct.astype(object)).take(codes, allow_fill=True)
 
 
 def _table(columns: dict[str, Any], order: list[str]) -> pd.DataFrame:
