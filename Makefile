@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m uv pip install --quiet --compile-bytecode --python $(BIN)/python
+CHOSEN = not lengthy
 TRINO ?= .venv-trino
 
-.PHONY: run test bench trino requirements
+.PHONY: run test test-all bench trino requirements
 
 run: .venv/installed
 	$(BIN)/python -m core $(ARGS)
@@ -12,7 +13,10 @@ test: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/pytest --numprocesses=4 --dist=loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder -m "$(CHOSEN)" $(ARGS)
+
+test-all:
+	$(MAKE) test CHOSEN=
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -65,6 +65,8 @@ def clicks(browser: Browser, url: str) -> dict[str, float]:
         changed = f"() => ({drawn('Curves of')})() && !({drawn(before)})()"
         times["next experiment"].append(timed(page, option.click, changed))
         times["over time"].append(timed(page, page.get_by_role("tab", name="Over time").click, drawn("Lift by day")))
+        page.go_back()  # or the address would keep that tab open for the next experiment
+        settle(page)
         page.get_by_role("link", name="Portfolio").click()
         page.wait_for_function(drawn("for each experiment"))
     page.get_by_role("link", name="Plan").click()

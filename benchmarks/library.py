@@ -42,7 +42,8 @@ def run_peer(name: str, model: str, portfolio: list[list[dict]]) -> tuple[float,
 
 
 def against_peers(table: pd.DataFrame, model: str, peers: list[str]) -> dict[str, dict[str, str]]:
-    ours, results = seconds(lambda: analyze(table)), analyze(table)
+    ours = seconds(lambda: analyze(table))
+    results = analyze(table.assign(control=~table["experiment"].duplicated()))  # the peers take the first as control
     names = results.experiments["experiment"]
     by_name = table[table["experiment"].isin(names[:TIMED])].groupby("experiment", sort=False)
     portfolio = [arms.to_dict("records") for _, arms in by_name]

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.actions import (
@@ -95,6 +96,7 @@ def test_a_quick_second_action_does_not_undo_what_the_first_set(visit, app):
     expect(page).to_have_url(re.compile("rate=24.3"))
 
 
+@pytest.mark.lengthy
 def test_a_link_with_impossible_values_opens_with_the_defaults(visit, app):
     sees(visit(f"{app}/plan?rate=nan&daily=-4&variants=2.5&lift=&days=x&past=None"), "true lift of +10.0%")
     sees(visit(f"{app}/playground?play=Live+test&tallies=[[9,1],7]&arms=99&seed=-1"), "A: α = 1, β = 1")

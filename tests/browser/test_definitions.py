@@ -74,6 +74,7 @@ def test_with_no_database_an_answer_is_in_the_link_until_the_settings_file_holds
         expect(field(card(menu(page, "Metrics"), "Refunds"), "Margin")).to_have_value("2%")
 
 
+@pytest.mark.lengthy
 def test_an_experiment_has_its_own_deciding_metric_control_split_and_roles(visit, app, refunds):
     page = click(upload(visit(app), refunds), "Definitions", "tab")
     define(page, "The experiment", "Deciding metric", "Purchases")
@@ -91,6 +92,7 @@ def test_an_experiment_has_its_own_deciding_metric_control_split_and_roles(visit
     expect(verdict(click(page, "Undo"))).to_contain_text("Answer a question first")
 
 
+@pytest.mark.lengthy
 def test_an_editor_saves_the_what_if_of_a_link(visit, tmp_path, refunds):
     with serving(BETABOARD_LOCAL=1, BETABOARD_HOME=tmp_path, BETABOARD_DATA=refunds) as server:
         page = visit(f'{server.url}/?metrics={{"refunds":{{"role":"guardrail"}}}}')

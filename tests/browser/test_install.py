@@ -91,14 +91,17 @@ def test_the_wheel(tmp_path, cases, visit):
         sees(visit(f"{url}/data"), "Sign-in is not installed")
 
 
+@pytest.mark.lengthy
 def test_an_editable_install(tmp_path, cases, visit):
     works_when_installed(f"--editable={ROOT}", tmp_path, cases, visit)
 
 
+@pytest.mark.lengthy
 def test_a_git_address(git, tmp_path, cases, visit):
     works_when_installed(f"git+{ROOT.as_uri()}", tmp_path, cases, visit)
 
 
+@pytest.mark.lengthy
 def test_a_start_as_on_community_cloud(git, tmp_path, visit, issuer):
     run(git, "clone", ROOT, clone := tmp_path / "clone")
     assert not [name for name in ("uv.lock", "Pipfile", "environment.yml") if (clone / name).exists()]
@@ -114,6 +117,7 @@ def test_a_start_as_on_community_cloud(git, tmp_path, visit, issuer):
     assert not (clone / "home").exists()
 
 
+@pytest.mark.lengthy
 def test_the_pins_are_complete_and_need_no_compiler_on_python_3_11_to_3_14():
     def resolve(minor):
         options = [f"--python-version=3.{minor}", "--python-platform=x86_64-manylinux_2_31", "--only-binary=:all:"]

@@ -168,6 +168,7 @@ def test_quick_test(visit, app):
     sees(visit(f"{app}/playground?counts=[[1]]"), "The counts in this link cannot be read")
 
 
+@pytest.mark.lengthy
 def test_lessons(visit, app):
     page = visit(f"{app}/playground?play=Live+test")
     click(page, "Success")

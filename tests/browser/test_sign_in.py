@@ -61,6 +61,7 @@ def test_google_must_vouch_for_a_domain(visit, tmp_path, issuer):
         sees(sign_in(visit(f"{url}/data"), "google workspace"), "You can view and edit")
 
 
+@pytest.mark.lengthy
 def test_entra_vouches_with_a_one(visit, tmp_path, issuer):
     with hosted(tmp_path, team(tmp_path, 'editors = ["example.com"]', "viewers = []"), issuer=issuer) as url:
         sees(sign_in(visit(f"{url}/data"), "entra"), "You can view and edit")

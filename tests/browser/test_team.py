@@ -86,6 +86,7 @@ def test_local_imports_survive_a_restart_and_are_undone_restored_corrected_and_e
         assert not store.read().ledger.named("Mistake")
 
 
+@pytest.mark.lengthy
 def test_experiments_are_renamed_merged_separated_and_archived(visit, team):
     url, store = team
     save(store, "monday.csv", totals(exp_42=190, Okapi=101))
@@ -190,6 +191,7 @@ def test_a_restricted_app_is_closed_to_strangers_and_read_only_to_viewers(visit,
         assert conversions(shown(Store(database))) == {"Okapi": 30, "Zebra": 190}
 
 
+@pytest.mark.lengthy
 def test_a_button_left_on_the_screen_does_not_outlive_the_right(visit, tmp_path, issuer):
     store = Store(file := tmp_path / "team.sqlite")
     save(store, "shared.csv", totals(Zebra=190))

@@ -54,6 +54,7 @@ def test_with_no_tab_open_the_next_visitor_is_told_and_a_reboot_brings_the_new_c
         sees(go(page, f"{url}/experiment"), "The new version")
 
 
+@pytest.mark.lengthy
 def test_an_open_tab_is_told_of_new_code_but_not_of_new_data(visit, copy):
     with as_on_cloud(copy) as url:
         page = visit(url)
@@ -68,6 +69,7 @@ def test_an_open_tab_is_told_of_new_code_but_not_of_new_data(visit, copy):
         asks_for_a_reboot(visit(f"{url}/experiment"))
 
 
+@pytest.mark.lengthy
 def test_a_dialog_that_was_open_on_the_owners_computer_is_told(visit, copy):
     with serving(folder=copy, BETABOARD_LOCAL=1, BETABOARD_HOME=copy / "home") as server:
         page = click(visit(server.url), "Settings")

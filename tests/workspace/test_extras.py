@@ -19,6 +19,7 @@ def run(*command, cwd):
 
 
 @pytest.mark.parametrize("extra", DRIVERS)
+@pytest.mark.lengthy
 def test_an_extra_installs_as_a_last_line_of_the_pins_and_works(extra, tmp_path):
     pins = (ROOT / "requirements.txt").read_text()
     (tmp_path / "requirements.txt").write_text("\n".join([pins, *EXTRAS[extra], "pytest", "hypothesis", "sqlglot"]))
