@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from ..models import MODELS
@@ -16,6 +17,10 @@ COLUMNS = {
     "segment": "str",  # empty on overall rows; a metric without any is the sum of its segments
     "date": "datetime64[us]",
     "day": "float64",  # days since the start, for data without dates
+    "period_start": "datetime64[us]",  # the first day that the row's own counts cover, where the file says so
+    "period_end": "datetime64[us]",  # and the last. A metric with one period of several days has no `date`.
+    "slice": "str",  # the people whom the row is limited to, such as mobile, where no row of its file has them all
+    "sliced_by": "str",  # the heading over `slice`. Different slices under one heading are different people.
     "cumulative": "bool",  # dated rows hold running totals
     "visitors": "float64",
     "conversions": "float64",
@@ -70,6 +75,16 @@ def conform(table: pd.DataFrame, columns: dict[str, str] = COLUMNS) -> pd.DataFr
         index,
         copy=False,
     )
+
+
+def in_days(dates: pd.Series) -> pd.Series:
+    """Since 1970."""
+    return (dates - pd.Timestamp(0)) / pd.Timedelta(days=1)
+
+
+def times(table: pd.DataFrame) -> np.ndarray:
+    """Each row's `day`, or else its date in days, or NaN."""
+    return table["day"].fillna(in_days(table["date"])).to_numpy()
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..batch import NONE
+from ..domain.counts import times
 from ..inference.groups import Array
 
 
@@ -18,8 +19,7 @@ class Numbering:
         self.metric = _within(self.experiment, table["metric"])
         self.variant = _within(self.experiment, table["variant"])
         self.arm = np.unique(self.metric * (self.variant.max() + 1) + self.variant, return_inverse=True)[1]
-        days_since_1970 = (table["date"] - pd.Timestamp(0)) / pd.Timedelta(days=1)
-        self.time = table["day"].fillna(days_since_1970).to_numpy()
+        self.time = times(table)
 
     @cached_property
     def _oldest_first(self) -> Array:

@@ -18,6 +18,12 @@ class ColumnRole(StrEnum):
     DATE = auto()
     DAY = auto()
 
+    # Which days and people it covers
+    PERIOD_START = auto()
+    PERIOD_END = auto()
+    SLICE = auto()
+    SLICED_BY = auto()
+
     # Sizes
     VISITORS = auto()
     FAILURES = auto()  # the visitors who did not convert
@@ -68,6 +74,8 @@ KEYS = (
     ColumnRole.DATE,
     ColumnRole.DAY,
 )
+PERIOD = (ColumnRole.PERIOD_START, ColumnRole.PERIOD_END)
+SCOPE = (*PERIOD, ColumnRole.SLICE, ColumnRole.SLICED_BY)
 # Cost stands beside a table's traffic and its outcomes, and is neither.
 _OF_TRAFFIC = [model for model in MODELS.values() if model.size_column != ColumnRole.COST]
 SIZE_ROLES = tuple(dict.fromkeys(model.size_column for model in _OF_TRAFFIC))

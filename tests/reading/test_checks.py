@@ -28,7 +28,7 @@ FINE = "fine,A,400,20\nfine,B,400,31"
         ("bad,B,50,51", "conversions", "more conversions (51) than visitors (50)"),
         ("bad,B,50,", "conversions", "blank"),
         ("bad,B,50", "conversions", "blank"),
-        ("bad,B,#N/A,1", "visitors", "blank"),
+        ("bad,B,#N/A,1", "visitors", "holds “#N/A”"),
         ("bad,,50,1", "variant", "no variant"),
         ("bad,a,50,1", "variant", "twice"),
         ("bad,B,1,250,12", None, "more cells"),

@@ -126,3 +126,13 @@ def test_the_result_is_sound_and_is_the_same_step_by_step(parts):
     assert_sound(whole)
     assert sums(whole) == sums(stepwise)
     assert len(analyze(whole).experiments) == len({each.table["experiment"][0].lower() for each in parts})
+
+
+@pytest.mark.parametrize(("one", "other"), [("Straße", "STRASSE"), ("ΟΔΟΣ", "οδος"), ("Cafe\u0301", "CAFÉ")])
+def test_files_agree_with_the_store_on_which_names_are_one(one, other):
+    assert len(combine([part(experiment=one), part(experiment=other)]).table) == 2
+
+
+@pytest.mark.parametrize(("cell", "words"), [("#REF!", "holds “#REF!”"), ("n/a", "holds “n/a”"), ("", "is blank")])
+def test_a_cell_without_a_number_is_quoted(cell, words):
+    assert f"“conversions” {words} for “A”" in said(typed(f"variant,visitors,conversions\nA,90,{cell}\nB,90,6"))

@@ -1,10 +1,13 @@
 """The spelling of cells: their padding, their case, and typed values as text."""
 
+import unicodedata
 from collections.abc import Iterable
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from ...meaning import statements
 
 # White space, and the invisible characters that exports leave round a cell.
 PADDING = " \t\r\n\v\f\0\x1a\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
@@ -24,12 +27,15 @@ def trim(values: pa.Array) -> pa.Array:
 
 
 def fold(values: pd.Index) -> pd.Index:
-    """The form in which two spellings of one name are equal."""
+    """`statements.fold` for trimmed cells, with accents apart from their letters so that patterns can drop them."""
     text = pa.array(values)
-    if not is_ascii(values):
-        # Decomposed, since Arrow does not compose accents again.
-        text = pc.utf8_normalize(text, "NFKD")
-    return as_index(pc.utf8_lower(text))
+    folded = as_index(pc.ascii_lower(text))
+    if is_ascii(values):
+        return folded
+    foreign = ~values.str.isascii()
+    texts = folded.array.copy()
+    texts[foreign] = [unicodedata.normalize("NFD", statements.fold(name)) for name in values[foreign].tolist()]
+    return pd.Index(texts)
 
 
 def spell(value: object) -> str:

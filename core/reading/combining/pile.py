@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...batch import NONE
+from ...domain.counts import times
 from ...models import MODELS
 from ..cells import fold, group, repeats, total_in
 
@@ -47,8 +48,7 @@ class Pile:
     @cached_property
     def time(self) -> np.ndarray:
         """In days, or NaN."""
-        days_since_1970 = (self.table["date"] - pd.Timestamp(0)) / pd.Timedelta(days=1)
-        return self.table["day"].fillna(days_since_1970).to_numpy()
+        return times(self.table)
 
     @cached_property
     def day(self) -> np.ndarray:

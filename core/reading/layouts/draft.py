@@ -130,7 +130,8 @@ class Draft(dict[str, Any]):
         Args:
             wrong: The rows at fault.
             role: The role of the cell at fault, or "" for the whole line.
-            problem: A sentence that may mention {cell}, {column}, {metric} and {variant}, or a function of the row.
+            problem: A sentence that may mention {cell}, {column}, {metric} and {variant}, and say what the cell
+                {holds}. Or a function of the row.
             fix: What the user can do.
             drop: All rows that share these fields with a wrong one are left out. With none, no row is.
             question: The cause of the question whose answer would mend it.
@@ -150,5 +151,6 @@ class Draft(dict[str, Any]):
     def _sentence(self, template: str, row: int, role: str, alike: int) -> str:
         place = self.place(row, role)
         names = {name: quoted(self[name].at(row)) for name in ("metric", "variant")}
-        sentence = template.format(cell=quoted(place.cell), column=quoted(place.column or role), **names)
+        holds = f"holds {quoted(place.cell)}" if place.cell else "is blank"
+        sentence = template.format(cell=quoted(place.cell), holds=holds, column=quoted(place.column or role), **names)
         return f"{sentence} The same goes for {plural(alike - 1, 'more row')}." if alike > 1 else sentence

@@ -65,7 +65,7 @@ def _drop_blanks(draft: Draft, role: str, among: np.ndarray, lost: str, *part: s
     else:
         has_value = draft.has_model(lambda model: role == model.value_column) & (draft.sizes() != 0)
         needed = has_value | draft.has_model(lambda model: role == model.size_column)
-    problem = f"{{column}} is blank for {{variant}}, so {lost}{{metric}} is left out for every variant."
+    problem = f"{{column}} {{holds}} for {{variant}}, so {lost}{{metric}} is left out for every variant."
     fix = FILL_IN_SD if role == "sd" else FILL_IN
     draft.report(among & needed & np.isnan(draft[role]), role, problem, fix, (*METRIC, *part))
 
