@@ -1,5 +1,6 @@
 """What a team says that its metrics and experiments mean. Whatever is left out is taken from the file, or guessed."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
@@ -9,7 +10,11 @@ from .metric import Goal, Role
 from .split import shares_in
 from .validation import Checked
 
+LONGEST_PLAN = 365
 Share = Annotated[float, Field(strict=True, ge=0)]
+Days = Annotated[int, Field(strict=True, ge=0, le=LONGEST_PLAN)]  # of a plan; 0 for a test with no planned end
+Label = Annotated[str, Field(strict=True, max_length=200)]
+WEB_ADDRESS = re.compile(r"https?://[^\s<>\"`\\\x00-\x1f]+", re.IGNORECASE)
 
 
 class MetricDefinition(Checked):
@@ -21,6 +26,7 @@ class MetricDefinition(Checked):
         margin: The loss on a guardrail that can be lived with: 0.02 is 2%.
         repeats: Whether one person can count more than once in it, where its headings leave that open.
         returning: Whether the same people come back on different days.
+        worth: The money that one unit brings, or costs where lower is better. 1 for an amount of money.
     """
 
     role: Role | None = None
@@ -28,6 +34,7 @@ class MetricDefinition(Checked):
     margin: float | None = Field(default=None, ge=0, lt=1)
     repeats: bool | None = None
     returning: bool | None = None
+    worth: float | None = Field(default=None, ge=0, le=1e12)
 
     @classmethod
     def typed(cls, text: str) -> Self:
@@ -49,12 +56,28 @@ class ExperimentDefinition(Checked):
         primary: The metric that decides.
         control: The variant that the others are compared with.
         split: The planned split: "90/10" with the control's share first, "any", or a share for each variant by name.
+        planned_days: Its length, at the end of which it gets a final call. 0 leaves it open-ended.
+        first_planned_days: The length by which its bar goes, where `planned_days` was changed after seeing results.
+        bar: Its own decision bar. With a plan, that of the last day.
+        margin: The loss on the deciding metric that can be lived with, which makes it a "not worse than" test.
+        hypothesis: What is expected, and why.
+        owner: Who answers for it.
+        tags: Words to find it by.
+        link: The web address of its brief or ticket.
         metrics: Its own meaning for some metrics.
     """
 
     primary: StrictStr | None = None
     control: StrictStr | None = None
     split: StrictStr | dict[str, Share] | None = None
+    planned_days: Days | None = None
+    first_planned_days: Days | None = None
+    bar: float | None = Field(default=None, strict=True, ge=0.8, le=0.99999)
+    margin: float | None = Field(default=None, strict=True, ge=0, lt=1)
+    hypothesis: StrictStr | None = Field(default=None, max_length=2000)
+    owner: Label | None = None
+    tags: tuple[Label, ...] | None = Field(default=None, max_length=50)
+    link: StrictStr | None = Field(default=None, max_length=2000)
     metrics: dict[str, MetricDefinition] = Field(default_factory=dict)
 
     @field_validator("split")
@@ -66,10 +89,28 @@ class ExperimentDefinition(Checked):
             raise ValueError("A planned split must give some variant a share above zero.")
         return split
 
+    @field_validator("tags", mode="before")
+    @classmethod
+    def _separate_tags(cls, tags: Any) -> Any:
+        """A comma always parts two tags, so that a list and a line of text say the same."""
+        if isinstance(tags, list | tuple) and all(isinstance(tag, str) for tag in tags):
+            tags = ",".join(tags)
+        if not isinstance(tags, str):
+            return tags
+        return tuple(dict.fromkeys(filter(None, (" ".join(tag.split()) for tag in tags.split(",")))))
+
+    @field_validator("link")
+    @classmethod
+    def _check_link(cls, link: str | None) -> str | None:
+        if link and not WEB_ADDRESS.fullmatch(link):
+            raise ValueError("A link must be a web address that starts with https:// or http://, with no spaces.")
+        return link
+
 
 class Definitions(Checked):
-    """Both kinds, by name. Names match whatever their case."""
+    """Both kinds, by name, and the `currency` in which a metric's worth is given. Names match whatever their case."""
 
+    currency: StrictStr | None = Field(default=None, max_length=12)
     metrics: dict[str, MetricDefinition] = Field(default_factory=dict)
     experiments: dict[str, ExperimentDefinition] = Field(default_factory=dict)
 
@@ -82,7 +123,7 @@ class Definitions(Checked):
         own = {name: change for name, change in changes.items() if name in Definitions.model_fields}
         if not own:
             return super().updated(changes)
-        emptied: dict[str, Any] = {name: {} for name in Definitions.model_fields}
+        emptied = dict(Definitions())
         others = {name: change for name, change in changes.items() if name not in own}
         return super().updated(others | emptied | merged(self.as_patch(), own))
 

@@ -82,6 +82,7 @@ class Metric(Batch):
     goal_unknown: Each[bool]  # nobody gave it, and its name does not tell
     goal_contested: Each[bool]  # its name suits either, as a time does
     margin: Each[float]  # NaN unless stated
+    worth: Each[float]  # money for one unit; NaN unless stated
     stage: Each[Stage]  # as its name tells
     is_trait: Each[bool]  # it was true of people before the test
     by_design: Each[bool]  # it is a flag that the design sets, to 0% or 100% in some arm

@@ -9,13 +9,15 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import tomli_w
-from pydantic import Field, StrictStr
+from pydantic import Field, PrivateAttr, StrictStr
 from pydantic.dataclasses import dataclass
 
-from ..wording import percent, quoted
-from .definitions import Definitions, difference
+from ..wording import percent, plural, quoted
+from .definitions import Days, Definitions, difference
 from .metric import Goal
 from .validation import Checked
+
+TEXTS = ("primary", "currency")  # a link gives these as they are, and all else as JSON
 
 
 @dataclass(config=Checked.model_config)
@@ -81,10 +83,22 @@ class Settings(Definitions):
     stale_days: float = _number(7, 1, 3650, "Stale after", "Days behind the newest data that are noted.")
     min_portfolio: float = _number(20, 5, 1e6, "Minimum portfolio", "Healthy experiments needed for realistic lifts.")
 
+    planned_days: Days = 0  # for experiments that state none
     primary: StrictStr = ""  # the metric that decides, in every experiment that has it
     primary_of: dict[str, StrictStr] = Field(default_factory=dict)  # the same by experiment; this comes first
     goal_of: dict[str, dict[str, Goal]] = Field(default_factory=dict)  # by experiment, then metric
     priors: dict[str, Prior] = Field(default_factory=dict)  # by metric; a row's own prior comes first
+    _primary_is_default: bool = PrivateAttr(False)
+
+    @property
+    def primary_is_default(self) -> bool:
+        """Whether `primary` came from a settings file. Then it is no what-if, and an experiment's own comes first."""
+        return self._primary_is_default
+
+    def updated(self, changes: Mapping[str, Any]) -> Self:
+        changed = super().updated(changes)
+        changed._primary_is_default = self._primary_is_default and "primary" not in changes
+        return changed
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -102,7 +116,9 @@ class Settings(Definitions):
     @lru_cache(1)
     def _from_toml(cls, text: str) -> Self:
         """The dashboard reads its file at every click, and a thousand definitions are slow to parse."""
-        return cls.of(tomllib.loads(text))
+        settings = cls.of(tomllib.loads(text))
+        settings._primary_is_default = bool(settings.primary)
+        return settings
 
     @classmethod
     def deployed(cls) -> Self:
@@ -111,9 +127,9 @@ class Settings(Definitions):
         return cls.load(path) if path.exists() or "BETABOARD_SETTINGS" in os.environ else cls()
 
     def typed(self, texts: Mapping[str, str]) -> Self:
-        """Apply values as a link or a command line gives them: a metric's name as it is, anything else as JSON."""
+        """Apply values as a link or a command line gives them: a name as it is, anything else as JSON."""
         try:
-            changes = {name: text if name == "primary" else json.loads(text) for name, text in texts.items()}
+            changes = {name: text if name in TEXTS else json.loads(text) for name, text in texts.items()}
         except (ValueError, RecursionError):
             raise ValueError("A setting must be a number such as 0.02, or JSON for a mapping such as priors.") from None
         return self.updated(changes)
@@ -131,7 +147,7 @@ class Settings(Definitions):
     def texts_from(self, base: "Settings") -> dict[str, str]:
         """The same, as `typed` takes them."""
         return {
-            name: value if name == "primary" else json.dumps(value, separators=(",", ":"))
+            name: (value or "") if name in TEXTS else json.dumps(value, separators=(",", ":"))
             for name, value in self.changes_from(base).items()
         }
 
@@ -144,6 +160,10 @@ class Settings(Definitions):
             for name, about in NUMBERS.items()
             if name in changed
         ]
+        if "planned_days" in changed:
+            phrases.append(f"plans of {plural(self.planned_days, 'day')}" if self.planned_days else "no usual plan")
+        if "currency" in changed:
+            phrases.append(f"money in {quoted(self.currency)}" if self.currency else "no currency")
         if "primary" in changed:
             phrases.append(f"{quoted(self.primary)} decides" if self.primary else "each test's own metric decides")
         phrases += [

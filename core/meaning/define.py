@@ -12,6 +12,7 @@ from ..models import MODELS
 from .goals import settle_goals
 from .numbering import Numbering
 from .outcomes import assess_fitness
+from .plans import otherwise, settle_protocols, stated_for
 from .priors import with_priors
 from .repeats import settle_repeats
 from .roles import settle_roles
@@ -23,11 +24,16 @@ def define(rows: Numbering, settings: Settings) -> Design:
     names, of_arm = rows.texts("experiment", rows.a_row_of_each(rows.experiment)), rows.a_row_of_each(rows.arm)
     lineup, metrics = settle_variants(rows, names, settings), _metrics(rows, names, settings)
     several_metrics = np.bincount(metrics.experiment_id) > 1
+    stated = stated_for(names, settings)
     experiments = Experiment(
         name=names,
         status=rows.latest_text("status", rows.experiment),
-        owner=rows.latest_text("owner", rows.experiment),
+        owner=otherwise(stated["owner"], rows.latest_text("owner", rows.experiment)),
         description=rows.latest_text("description", rows.experiment),
+        hypothesis=stated["hypothesis"],
+        tags=stated["tags"],
+        link=stated["link"],
+        protocol=settle_protocols(stated, lineup.control_guessed, settings),
         any_split=lineup.any_split,
         control_guessed=lineup.control_guessed,
         primary_guessed=several_metrics & (metrics.role_source[metrics.is_primary] == Source.GUESS),
@@ -65,6 +71,7 @@ def _metrics(rows: Numbering, experiment_names: Array, settings: Settings) -> Me
         goal_unknown=goals.unknown,
         goal_contested=goals.contested,
         margin=statements.settled("margin")[0].astype(float),
+        worth=statements.settled("worth")[0].astype(float),
         stage=fitness.stage,
         is_trait=fitness.is_trait,
         by_design=fitness.by_design,

@@ -46,9 +46,11 @@ def _claims_to_decide(
     marked = stated == Role.PRIMARY
     return [
         (statements.named(settings.primary_of), Source.WHAT_IF),
-        (everywhere, Source.WHAT_IF),
+        (everywhere & (not settings.primary_is_default), Source.WHAT_IF),
         (statements.named(own), Source.EXPERIMENT),
-        *((marked & (source == each), each) for each in (Source.EXPERIMENT, Source.FILE, Source.METRIC)),
+        (marked & (source == Source.EXPERIMENT), Source.EXPERIMENT),
+        (everywhere, Source.WHAT_IF),
+        *((marked & (source == each), each) for each in (Source.FILE, Source.METRIC)),
     ]
 
 

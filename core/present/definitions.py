@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ..domain.metric import Goal, Role, Source
 from ..domain.split import ANY_SPLIT
-from ..wording import percent, quoted
+from ..wording import listed, percent, plural, quoted
 
 
 class Field(NamedTuple):
@@ -55,11 +55,14 @@ PHRASES: dict[str, dict[Any, str]] = {
 }
 NOUNS = {"goal": "direction", "primary": "deciding metric", "repeats": "answer on repeats"}
 NOUNS |= {"returning": "answer on returning people", "metrics": "metrics of its own"}
+NOUNS |= {"planned_days": "planned length"}
 
 
 def described(patch: Mapping[str, Any]) -> list[str]:
     """A phrase for each thing that a merge patch of definitions says."""
     phrases = list(_of_metrics(patch.get("metrics", {})))
+    if "currency" in patch:
+        phrases.append(f"money is in {quoted(patch['currency'])}" if patch["currency"] else "no currency")
     for name, change in patch.get("experiments", {}).items():
         phrases += [f"{phrase} in {quoted(name)}" for phrase in described_own(change)]
     return phrases
@@ -112,6 +115,8 @@ def _of_metrics(changes: Mapping[str, Any]) -> Iterator[str]:
                 yield f"{value} is better for {metric}"
             elif field == "margin":
                 yield f"a margin of {percent(value)} for {metric}"
+            elif field == "worth":
+                yield f"one unit of {metric} is worth {value:,.12g}"
             elif field in PHRASES:
                 yield PHRASES[field][value].format(metric)
             else:
@@ -121,7 +126,9 @@ def _of_metrics(changes: Mapping[str, Any]) -> Iterator[str]:
 def described_own(change: Mapping[str, Any] | None) -> Iterator[str]:
     """The same for one experiment's part of the patch, without its name."""
     for field, value in (change or {"definitions": None}).items():
-        if value is None:
+        if field == "first_planned_days":
+            yield from [] if value is None else ["the bar stays as it was"]
+        elif value is None:
             yield f"no {NOUNS.get(field, field)} set"
         elif field == "metrics":
             yield from _of_metrics(value)
@@ -131,5 +138,15 @@ def described_own(change: Mapping[str, Any] | None) -> Iterator[str]:
             yield f"{quoted(value)} is the control"
         elif field == "split":
             yield "no split was planned" if value == ANY_SPLIT else f"a split of {split_text(value)} was planned"
+        elif field == "planned_days":
+            yield f"a plan of {plural(value, 'day')}" if value else "no planned end"
+        elif field == "bar":
+            yield f"a bar of {percent(value)}"
+        elif field == "margin":
+            yield f"a loss under {percent(value)} will do"
+        elif field == "owner":
+            yield f"{quoted(value)} is the owner"
+        elif field == "tags" and value:
+            yield f"tagged {listed(value, 3)}"
         else:
             yield f"its own {field.replace('_', ' ')}"

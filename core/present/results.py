@@ -33,6 +33,7 @@ EXPERIMENT_COLUMNS = [
     *("experiment", "verdict", "reason", "winner", "flags", "guardrail", "metric", "model", "goal", "control"),
     *("leader", "p_best", "challenger", *OF_CHALLENGER, "variants", "sample_size", "days"),
     *("days_left_low", "days_left_high", "daily_cost", "last_date", "status", "owner", "description"),
+    *("hypothesis", "tags", "link", "planned_days", "planned_end", "margin"),
     *("control_assumed", "metric_assumed", "goal_assumed", "too_little", "decision", "decision_note"),
 ]
 CHECK_COLUMNS = ["experiment", "code", "blocks", "message", "fix"]
@@ -89,6 +90,7 @@ def _by_experiment(analysis: Analysis, by_arm: dict[str, Any], settings: Setting
     experiments, arms, challenger = measured.experiments, measured.arms, decision.challenger
     calendar, metric = measured.strata.calendar[challenger], arms.metric[challenger]
     nothing = by_arm["variant"].take(np.full(len(decision), NONE), allow_fill=True)
+    last_date = np.where(metric.dated, calendar.last_time, np.nan)
 
     def variant(rows: Array) -> Any:
         return by_arm["variant"].take(rows, allow_fill=True)
@@ -108,13 +110,19 @@ def _by_experiment(analysis: Analysis, by_arm: dict[str, Any], settings: Setting
         "variants": arms.by_metric.sizes[metric.id],
         "sample_size": arms.by_metric.sum(measured.totals.size)[metric.id],
         "days": calendar.days,
-        "last_date": pd.to_datetime(np.where(metric.dated, calendar.last_time, np.nan), unit="D"),
+        "last_date": pd.to_datetime(last_date, unit="D"),
+        "planned_days": experiments.protocol.days,
+        "planned_end": pd.to_datetime(np.floor(last_date) + experiments.protocol.days - calendar.days, unit="D"),
+        "margin": experiments.protocol.margin,
         "days_left_low": analysis.forecast.days_left_low,
         "days_left_high": analysis.forecast.days_left_high,
         "daily_cost": analysis.forecast.daily_cost,
         "status": _repeating(experiments.status),
         "owner": _repeating(experiments.owner),
         "description": _repeating(experiments.description),
+        "hypothesis": _repeating(experiments.hypothesis),
+        "tags": _repeating(pd.Series(experiments.tags).map(", ".join, na_action="ignore").to_numpy()),
+        "link": _repeating(experiments.link),
         "control_assumed": experiments.control_guessed,
         "metric_assumed": experiments.primary_guessed,
         "goal_assumed": metric.goal_guessed,

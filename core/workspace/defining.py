@@ -11,7 +11,7 @@ from ..domain.definitions import merged
 from ..domain.settings import Settings
 from ..domain.split import ANY_SPLIT, shares_in
 from ..wording import listed
-from .definitions import Names, Patch, divided, respelled, without
+from .definitions import NAMED_IN, Names, Patch, divided, respelled, without
 from .visit import Visit
 
 
@@ -50,7 +50,7 @@ class Audience:
 
     def reach(self, kind: str, name: str) -> Reach:
         """For one of the "metrics" or "experiments". What is said of a private file would give some of it away."""
-        if self.at_best is not Reach.SAVED:
+        if self.at_best is not Reach.SAVED or kind not in NAMED_IN:
             return self.at_best
         is_private = self._private.has(kind, name) or not self._shared.has(kind, name)
         return Reach.PRIVATE if is_private else Reach.SAVED

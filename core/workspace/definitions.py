@@ -24,7 +24,8 @@ class Names:
         }
 
     def has(self, kind: str, name: str) -> bool:
-        return fold(name) in self._folded[kind]
+        """What is about no name, as the currency is, applies to any counts."""
+        return kind not in NAMED_IN or fold(name) in self._folded[kind]
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,11 +96,14 @@ def patch_at(path: Sequence[str], value: object) -> Patch:
 
 
 def divided(patch: Patch, test: Callable[[str, str], bool]) -> tuple[Patch, Patch]:
-    """The part of a `patch` whose kind and name pass the `test`, and the rest."""
+    """The part of a `patch` whose kind and name pass the `test`, and the rest. The currency has the name ""."""
     passed: dict[str, Any] = {}
     rest: dict[str, Any] = {}
-    for kind, by_name in patch.items():
-        for name, change in by_name.items():
+    for kind, said in patch.items():
+        if kind not in NAMED_IN:
+            (passed if test(kind, "") else rest)[kind] = said
+            continue
+        for name, change in said.items():
             (passed if test(kind, name) else rest).setdefault(kind, {})[name] = change
     return passed, rest
 

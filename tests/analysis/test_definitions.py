@@ -115,6 +115,20 @@ def test_precedence_of_the_deciding_metric():
     assert outcome(table, **settings, primary_of={"t": "e"})["metric"] == "e"
 
 
+@pytest.mark.parametrize("own", ['primary = "b"', 'metrics.b.role = "primary"'])
+def test_the_settings_files_primary_gives_way_to_an_experiments_own_and_a_links_does_not(own, tmp_path):
+    table = metrics(Purchases=FLAT, a=FLAT, b=FLAT, c=FLAT)
+    table = pd.concat([table, table.assign(experiment="u"), table.assign(experiment="v")])
+    (tmp_path / "s.toml").write_text(f'primary = "a"\n[experiments.t]\n{own}')
+    deployed = Settings.load(tmp_path / "s.toml").updated({"experiments": {"v": {"primary": "c"}}})
+
+    def deciding(**what_ifs):
+        return analyze(table, deployed.typed(what_ifs)).experiments["metric"].tolist()
+
+    assert deciding() == deciding(bar="0.99") == ["b", "a", "c"]
+    assert deciding(primary="a") == ["a", "a", "a"]
+
+
 def test_an_experiment_can_free_itself_of_a_guardrail():
     table = metrics(Purchases=WIN, Refunds=WIN)
     table, team = pd.concat([table, table.assign(experiment="u")]), {"Refunds": {"role": "guardrail"}}
