@@ -5,6 +5,7 @@
 Each figure is the median over three days in a row, in processor time, which depends less on what else is running.
 """
 
+import io
 import os
 import resource
 import subprocess
@@ -32,6 +33,11 @@ def exports(experiments: int) -> list[bytes]:
     files = table.groupby(table["day"].clip(lower=SAVED_DAYS))
     columns = ["experiment", "date", "variant", "visitors", "conversions"]
     return [rows[columns].to_csv(index=False).encode() for _, rows in files]
+
+
+def last_days(history: bytes, days: int) -> bytes:
+    table = pd.read_csv(io.BytesIO(history))
+    return table[table["date"].isin(sorted(table["date"].unique())[-days:])].to_csv(index=False).encode()
 
 
 def seconds(action: Callable[[], object]) -> float:
@@ -75,6 +81,9 @@ def main(experiments: int = 4000) -> None:
         visit.intake.upload([("history.csv", history)])
         print(f"{len(visit.board().results.experiments):,} experiments, {len(visit.ledger.counts.table):,} saved rows")
         report("In a running app", [in_the_app(visit, day) for day in days[:RUNS]])
+        short = Visit(Workspace(database=Path(folder, "short.sqlite")), OWNER)
+        short.intake.upload([("history.csv", last_days(history, 7))])
+        report("The same onto 7 saved days", [in_the_app(short, day) for day in days[:RUNS]])
         report("From the command line", [from_the_command_line(Path(folder), day) for day in days[RUNS:]])
         rows = len(Visit(Workspace(database=visit.workspace.database), OWNER).ledger.counts.table)
         assert rows == experiments * VARIANTS * (SAVED_DAYS + len(days))

@@ -51,6 +51,8 @@ def save(arguments: list[str]) -> int:
         return _ask(made, "betaboard save", detail=True)
     for each in made:
         _say(f"Saved {quoted(each.name)}: {each.report}.", *_details(each), *intake.remarks(each.report))
+        if each.report.presumed:
+            _say("If it is another test, run betaboard undo, and save it again with --separate.")
     return SOME_LEFT_OUT if problems["left_out"].any() else DONE
 
 

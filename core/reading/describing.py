@@ -7,6 +7,7 @@ from ..wording import listed, plural, quoted
 from .cells import Roles
 from .columns.people.headings import is_place
 from .layouts.pieces import Piece
+from .layouts.scope import unused
 from .layouts.stacking import SOURCE
 from .layouts.vendors import GENERAL
 from .roles import OUTCOME_ROLES, SIZE_ROLES, ColumnRole, columns_of
@@ -30,8 +31,8 @@ def describe_columns(piece: Piece) -> list[str]:
     if namings := _namings(piece.roles):
         notes.append(f"{'; '.join(namings)}.")
     notes.append(_measures(piece.roles))
-    if piece.layout is GENERAL and (unused := _unused(piece)):
-        notes.append(f"Not used: {listed(unused)}.")
+    if piece.layout is GENERAL and (spare := [name for name in unused(piece.table, piece.roles) if name != SOURCE]):
+        notes.append(f"Not used: {listed(spare)}.")
     if piece.is_advertising:
         notes.append("Ad platforms do not split traffic evenly, so an uneven split is not a fault here.")
     return notes
@@ -53,11 +54,6 @@ def _measures(roles: Roles) -> str:
         for kind in ((*OUTCOME_ROLES, ColumnRole.CONVERSION_VALUE), (*SIZE_ROLES, ColumnRole.COST))
     )
     return f"It measures {outcomes} against {sizes}." if sizes else f"It measures {outcomes}."
-
-
-def _unused(piece: Piece) -> list[str]:
-    used = columns_of(piece.roles, *(role for role in piece.roles if role != ColumnRole.IGNORE))
-    return [name for name in piece.table.columns if name not in (*used, SOURCE)]
 
 
 def describe_controls(table: pd.DataFrame) -> list[str]:

@@ -11,6 +11,7 @@ combining   the counts of several tables become one
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import pandas as pd
 
@@ -23,12 +24,13 @@ from .cells import Roles
 from .columns.guessing import lacks, suggest_roles
 from .columns.people.variants import ask_for_variant
 from .columns.profiles import Profile
-from .combining import combine
+from .combining.losses import read_together
 from .corrections import Corrections
 from .describing import describe_columns, describe_controls
 from .formats.files import Source, grids
 from .layouts import long
 from .layouts.pieces import Piece, pieces
+from .layouts.scope import one_week, slice_of_all
 from .layouts.stacking import retitled, stacked, together
 from .problems import Ambiguity, Choice, OverLimit, Refusal, tabulate
 from .questions import Unclear, questions_in
@@ -47,12 +49,13 @@ class Reading:
     roles: Roles = field(default_factory=dict)
     one_variant: bool = False  # so it waits for files with the other variants
     one_day: bool = False  # so it may continue another file
+    one_week: tuple[str, str] | None = None  # the role and the unused column that would date it
     choice: Question | None = None  # the question about its columns, where a few answers would settle it
     names_experiments: bool = False  # a column does, and not only the file's name
     of_people: bool = False  # some table has a row for each person
     only_counts: bool = False  # every sheet was read as counts, so no person's row can be in the file
 
-    @property
+    @cached_property
     def questions(self) -> tuple[Question, ...]:
         """Until these are answered, something stays unread."""
         asked = questions_in(self.counts.problems)
@@ -113,7 +116,9 @@ def examine(sources: Sequence[Source], corrections: Corrections) -> Reading:
     tables = _whole_tables(found, corrections)
     parts = [_counts(piece, corrections, named=len(tables) > 1) for piece in tables]
     unread = Counts(problems=tabulate(found.problems), notes=found.notes)
-    counts = combine([*parts, unread], kinds_are_sure=bool(corrections.rows))
+    counts = read_together(
+        [*parts, unread], [*(piece.label for piece in tables), ""], kinds_are_sure=bool(corrections.rows)
+    )
     if not tables:
         return Reading(counts)
     counts = correct(counts, corrections, tables[0].file)
@@ -188,6 +193,7 @@ def _counts(piece: Piece, corrections: Corrections, *, named: bool) -> Counts:
             from .layouts.people import files  # slow to import, and not needed for counts
 
             counts = finish(files.draft(piece, corrections))
+            counts = replace(counts, table=counts.table.assign(**slice_of_all(piece.table, piece.roles)))
         else:
             counts = finish(long.draft(piece, corrections), corrections.rows)
     except Refusal as refusal:
@@ -212,6 +218,7 @@ def _reading(counts: Counts, tables: list[Piece], found: Found, corrections: Cor
         roles=suggest_roles(part.table, part.roles) if shown.doubt else part.roles,
         one_variant=all(piece.one_variant for piece in parts),
         one_day=all(len(piece.days) == 1 for piece in parts),
+        one_week=one_week(part.table, part.roles),
         choice=shown.doubt.asked(corrections.mapping) if isinstance(shown.doubt, Choice) else None,
         names_experiments=any(ColumnRole.EXPERIMENT in piece.roles for piece in tables),
         of_people=of_people,

@@ -9,7 +9,7 @@ from ..reading import Corrections
 from ..reading.corrections import DateOrder, Rows
 from ..reading.questions import Unclear, question_about
 from ..reading.roles import ColumnRole
-from ..reading.vocabulary import normal, reads
+from ..reading.vocabulary import normal
 from .ledger.kinds import Kinds, kinds_of_rows
 from .ledger.ledger import Ledger
 from .uploads import Upload, fingerprint
@@ -19,7 +19,6 @@ from .uploads import Upload, fingerprint
 REUSED_IF_ASKED = [cause for cause in Unclear if cause is not Unclear.MAPPING]
 FEW_DAYS = 14
 EITHER_ORDER = r"(?:0?\d|1[0-2])[-/](?:0?\d|1[0-2])(?!\d)"
-WEEK = r"(?:\w+ )?week(?: (?:number|no|start\w*|end\w*|of(?: \w+)?|commencing|beginning))?"
 
 
 def each_with_its_own_columns(uploads: Sequence[Upload]) -> list[Upload]:
@@ -49,16 +48,10 @@ def mapped_as_before(upload: Upload, earlier: Sequence[Corrections]) -> Upload:
 
 def with_its_week(upload: Upload) -> Upload:
     """The reader has no use for a column that names one week, but without it the next week would replace this one."""
-    roles = upload.reading.roles
-    if upload.corrections.mapping or upload.reading.of_people or roles.keys() & {ColumnRole.DATE, ColumnRole.DAY}:
+    if upload.corrections.mapping or not upload.reading.one_week:
         return upload
-    for column in (name for name in upload.header if upload.role_of(name) == "ignore" and reads(name, WEEK)):
-        is_numbered = upload.reading.preview[column].str.fullmatch(r"(?i)(?:week|w)?[ _]?\d\d?").any()
-        dated = upload.corrected({"mapping": {ColumnRole.DAY if is_numbered else ColumnRole.DATE: column}})
-        is_one_week = dated.counts.table["date"].nunique() + dated.counts.table["day"].nunique() == 1
-        if is_one_week and len(dated.counts.problems) <= len(upload.counts.problems):
-            return dated
-    return upload
+    dated = upload.corrected({"mapping": dict([upload.reading.one_week])})
+    return dated if len(dated.counts.problems) <= len(upload.counts.problems) else upload
 
 
 def following(upload: Upload, ledger: Ledger, earlier: Sequence[Corrections]) -> Upload:
@@ -86,12 +79,13 @@ def _kinds(upload: Upload, ledger: Ledger) -> Kinds:
     """What a file too short to show it could hold. None is possible if it was read the right way already."""
     table, asks = upload.counts.table, upload.reading.asks(Unclear.ROWS)
     days = table["date"].nunique() + table["day"].nunique()
-    if upload.corrections.rows or upload.reading.of_people or not (asks or 0 < days <= FEW_DAYS):
+    is_known = upload.corrections.rows or upload.reading.of_people or table["period_start"].notna().any()
+    if is_known or not (asks or 0 < days <= FEW_DAYS):
         return Kinds()
     dated = upload.corrected({Unclear.ROWS: Rows.DAILY}) if asks and ledger.experiments else upload
     if not (pairing := dated.arrival.beside_newest_namesakes(ledger)):
         return Kinds()
-    kinds = kinds_of_rows(pairing)
+    kinds = dated.arrival.once(ledger, kinds_of_rows, lambda: kinds_of_rows(pairing))
     if kinds.after_one_date and len(kinds.possible) > 1 and (told := _rows_as_told(dated, ledger)):
         kinds = kinds._replace(possible=frozenset([told]))
     as_read = {Rows.CUMULATIVE if flag else Rows.DAILY for flag in table["cumulative"].unique()}

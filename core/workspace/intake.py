@@ -143,6 +143,11 @@ class Intake:
     def remarks(self, report: Report) -> list[str]:
         """Sentences on whatever keeps an import from showing as its file would suggest."""
         names, found = {fold(name): name for name in (*report.updated, *report.new)}, list(report.cautions)
+        if report.presumed:
+            found.append(
+                f"No column names the test, so this file is taken for more of the saved {listed(report.presumed)}. "
+                f"Another test with the same variants would look alike."
+            )
         if report.namesakes:
             found.append(f"Kept apart from a different test of the same name: {listed(report.namesakes)}.")
         if kept := [name for name in report.left_out if self._ledger.named(name)]:
@@ -184,7 +189,7 @@ class Intake:
         ledger, earlier = self._ledger, None
         for upload in list(self.uploads):
             if earlier and isinstance(found := self._outcome(earlier, ledger), Placement):
-                ledger = found.applied_to(ledger, earlier.counts)
+                ledger = found.applied_to(ledger, earlier.arrival)
             earlier = self._read_to_follow(upload, ledger) if self._is_fresh(upload) else upload
 
     def _is_fresh(self, upload: Upload) -> bool:
@@ -206,7 +211,7 @@ class Intake:
         ledger = self._ledger
         for upload in self.uploads:
             if isinstance(found := self._outcome(upload, ledger), Placement):
-                ledger = found.applied_to(ledger, upload.counts)
+                ledger = found.applied_to(ledger, upload.arrival)
                 yield Pending(upload, report=found.report), ledger
             else:
                 yield Pending(upload, found), ledger

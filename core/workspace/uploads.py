@@ -13,11 +13,11 @@ import pyarrow as pa
 
 from ..domain.counts import Counts
 from ..reading import Corrections, Reading, examine
+from ..reading.combining.kinds import SHRINKAGE
 from ..reading.vocabulary import normal
 from .board import Boards
 from .cache import Cache
 from .ledger.arrival import Arrival, Naming, Same, key_of
-from .ledger.pairing import SHRINKAGE
 
 File = tuple[str, bytes]
 Header = tuple[str, ...]
@@ -68,9 +68,9 @@ class Upload:
 
     @cached_property
     def progress(self) -> pd.DataFrame:
-        """The `last` time and the `size` that each experiment has reached, by what it would be matched on."""
+        """The `end` in time and the `size` that each experiment has reached, by what it would be matched on."""
         arms = self.arrival.outline.arms
-        reached = arms.groupby("experiment")[["last", "size"]].max()
+        reached = arms.groupby("experiment")[["end", "size"]].max()
         return reached.groupby(lambda name: key_of(name, self.arrival.naming)).max()
 
     @property
@@ -201,6 +201,6 @@ def _is_earlier(one: Upload, other: Upload) -> bool:
     if not (one.has_counts and other.has_counts):
         return False
     both = one.progress.join(other.progress.add_suffix("_other"), how="inner")
-    if days := (both["last"] - both["last_other"]).sum():
+    if days := (both["end"] - both["end_other"]).sum():
         return days < 0
     return both["size"].sum() < (1 - SHRINKAGE) * both["size_other"].sum()

@@ -55,6 +55,7 @@ def _unsaved(visit: Visit, pending: Pending) -> None:
             if is_unchecked:
                 _looks_right(upload)
             correct_button(lambda: upload, upload.key)
+            upload_card.apart_button(pending)
             upload_card.remove_button(upload)
         if is_unchecked and pending.report:
             reading.how(upload.counts, upload, MOST_NOTES)

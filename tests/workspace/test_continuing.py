@@ -227,3 +227,39 @@ def test_the_weeks_of_a_log_of_finished_tests_are_not_taken_for_their_first_days
     rows = (f"{name},{written(day)},{arm}\n" for name, day in (("x", 1), ("y", 8)) for arm in ("A,900,90", "B,900,160"))
     app.upload("experiment,week,variant,visitors,conversions\n" + "".join(rows))
     assert app.column("verdict") == {"x": "ship", "y": "ship"}
+
+
+def test_an_update_that_only_a_file_name_vouches_for_says_so_and_can_be_split_off(app):
+    first, other = totals(days(1, 7), named=False), totals(days(40, 60), named=False)
+    app.upload(first)
+    assert not app.upload(first).presumed
+    [remark] = app.visit().intake.remarks(app.upload(other))
+    assert "taken for more of the saved “export”" in remark
+    app.write("keep_apart", app.visit().ledger.imports[-1].id)
+    assert app.column("sample_size") == {"export": visitors(days(1, 7)), "export (2)": visitors(days(40, 60))}
+    assert not app.visit().ledger.imports[-1].report.presumed
+
+
+@pytest.mark.parametrize("over", ["decided", "archived"])
+def test_a_file_name_alone_never_updates_a_test_that_is_over(app, over):
+    app.upload(totals(days(1, 7), named=False))
+    app.visit().decide("export", "B") if over == "decided" else app.write("archive", app.id_of("export"))
+    assert app.upload(totals(days(40, 60), named=False)).cause == "same"
+
+
+@pytest.mark.parametrize(
+    ("history", "day"),
+    [(daily(days(1, 3), shares={2: 0.8}), daily([4], shares={4: 2.9})), (daily([7]), daily([14], shares={14: 0.9}))]
+    + [
+        (daily(days(1, last), running=True), daily([last + 1], running=True, shares={last + 1: share}))
+        for last, share in ((9, 1), (9, 0.6))
+    ],
+)
+def test_a_lone_date_is_judged_alike_as_an_import_and_among_files(app, history, day):
+    history, day = (text.replace("experiment,", "").replace("\nt,", "\n") for text in (history, day))
+    app.upload(history)
+    app.upload(day)
+    imported = app.visit().ledger.counts.table.groupby("date")["cumulative"].all().iloc[-1]
+    among_files = combine([read(("export.csv", text.encode())) for text in (history, day)]).table
+    is_one_history = len(app.column("sample_size")) == 1
+    assert among_files["cumulative"].iloc[-1] == imported and (among_files["date"].nunique() > 1) == is_one_history

@@ -10,8 +10,12 @@ import psycopg
 import pytest
 import sqlalchemy as sa
 
+from core.reading import Corrections
 from core.workspace.errors import TeamError
 from core.workspace.store import Store, database, tables
+from core.workspace.visit import Visit
+from core.workspace.workspace import Workspace
+from tests.workspace import exports
 from tests.workspace.samples import EDITOR, conversions, save, shown, totals
 from tests.workspace.test_failures import killed_after
 
@@ -21,17 +25,23 @@ PLAIN = (HERE / "schema_1.sqlite").read_bytes()
 BUSY = gzip.decompress((HERE / "schema_1_busy.sqlite.gz").read_bytes())
 
 
-def in_format_1(where, content, tmp_path):
+def filled(where, content, script, tmp_path):
     file = where if isinstance(where, Path) else tmp_path / "source.sqlite"
     file.parent.mkdir(exist_ok=True)
     file.write_bytes(content)
     if file is not where:
         with closing(sqlite3.connect(file)) as source, psycopg.connect(where) as target:
-            target.execute((HERE / "schema_1.sql").read_text())
-            for table in ("betaboard_state", "betaboard_versions", "betaboard_decisions"):
+            target.execute((HERE / script).read_text())
+            for (table,) in source.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+                flags = [kind == "BOOLEAN" for _, _, kind, *_ in source.execute(f"PRAGMA table_info({table})")]
                 for row in source.execute(f"SELECT * FROM {table}"):
-                    target.execute(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(row))})", row)
+                    values = [bool(value) if flag else value for value, flag in zip(row, flags, strict=True)]
+                    target.execute(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(row))})", values)
     return where
+
+
+def in_format_1(where, content, tmp_path):
+    return filled(where, content, "schema_1.sql", tmp_path)
 
 
 @pytest.fixture
@@ -109,3 +119,26 @@ def test_a_migration_that_fails_leaves_format_1_as_it_was(old, monkeypatch):
     with pytest.raises(TeamError):
         Store(old).read()
     assert everything(old) == before
+
+
+def in_format_2(where, tmp_path):
+    """The file was written by the released code, and the script is its tables as that code makes them in PostgreSQL."""
+    return filled(where, gzip.decompress((HERE / "schema_2.sqlite.gz").read_bytes()), "schema_2.sql", tmp_path)
+
+
+def test_format_2_opens_whole_and_takes_more_days(where, tmp_path):
+    before = everything(in_format_2(where, tmp_path))
+    killed_after("CREATE TABLE betaboard_notes", where, totals(Button=1))
+    assert everything(where) == before
+
+    visit = Visit(Workspace(database=where), EDITOR)
+    assert visit.board().experiments.set_index("experiment")["sample_size"]["t"] == exports.visitors(range(1, 21))
+    assert (visit.decision_on("Price").note, visit.ledger.archived) == ("Paid back in a week", ["Banner"])
+    assert visit.layers.current.metrics["conversions"].margin == 0.02
+    after = everything(where)
+    assert all(after[name] == rows for name, rows in before.items() if name != "betaboard_state")
+    assert not isinstance(where, Path) or everything(where.with_name("betaboard.format-2.sqlite")) == before
+
+    [pending] = visit.intake.prepare([("day.csv", exports.daily([21]).encode())], Corrections())
+    visit.intake.save_all([pending.upload])
+    assert visit.board().experiments.set_index("experiment")["sample_size"]["t"] == exports.visitors(range(1, 22))

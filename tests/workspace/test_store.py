@@ -8,9 +8,14 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
-from core.reading import check, read
+from core.reading import Corrections, check, read
 from core.workspace.errors import TeamError
+from core.workspace.ledger import figures
+from core.workspace.ledger.outline import ARM, Outline
 from core.workspace.store import Store, database, snapshots, tables
+from core.workspace.visit import Visit
+from core.workspace.workspace import Workspace
+from tests.workspace import exports
 from tests.workspace.samples import EDITOR, STRANGER, VIEWER, conversions, daily, save, shown, totals
 
 
@@ -190,3 +195,28 @@ def test_random_runs_of_imports_undos_renames_and_restarts(monkeypatch):
     run_state_machine_as_test(
         Weeks, settings=settings(max_examples=12, stateful_step_count=16, phases=[Phase.generate])
     )
+
+
+def test_one_more_day_is_saved_without_the_history_and_leaves_the_outline_that_the_history_has(where, monkeypatch):
+    def drop(text):
+        intake = Visit(Workspace(database=where), EDITOR).intake
+        intake.save_all([each.upload for each in intake.prepare([("a.csv", text.encode())], Corrections())])
+
+    drop(exports.daily(range(1, 21)))
+    drop(exports.daily(range(1, 21), running=True, segments=["web", "app"]).replace("\nt,", "\nu,"))
+    with monkeypatch.context() as patch:
+        patch.setattr(figures, "combine", None)
+        for text in (
+            exports.daily([21]),
+            exports.daily([21], running=True, segments=["web", "app"]).replace("\nt,", "\nu,"),
+            exports.daily([23, 24], shares={24: 0.5}),
+        ):
+            drop(text)
+    saved = Store(where).read().ledger.figures
+    kept, whole = (
+        arms.sort_values(ARM, ignore_index=True)
+        for arms in (saved.known_arms, Outline(lambda: saved.counts.table).arms)
+    )
+    pd.testing.assert_frame_equal(kept, whole)
+    drop(exports.daily([24, 25], variants="ABC", shares={25: 0.4}))
+    assert Store(where).read().ledger.figures.known_arms is None

@@ -37,6 +37,7 @@ class Table:
     separator: str = ""
     origins: dict[str, Column] = field(default_factory=dict)  # for a column made of several, each cell's own
     funnel: list[str] = field(default_factory=list)  # columns known by the table's shape to be outcomes
+    scope: dict[str, Column] = field(default_factory=dict)  # what tells it from another export of the same tests
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -45,11 +46,11 @@ class Table:
         return self.columns[name]
 
     def take(self, rows: np.ndarray | slice) -> "Table":
-        columns, origins = (
-            {name: part[rows] for name, part in parts.items()} for parts in (self.columns, self.origins)
+        columns, origins, scope = (
+            {name: part[rows] for name, part in parts.items()} for parts in (self.columns, self.origins, self.scope)
         )
         return Table(
-            columns, self.file[rows], self.lines[rows], self.overflow[rows], self.separator, origins, self.funnel
+            columns, self.file[rows], self.lines[rows], self.overflow[rows], self.separator, origins, self.funnel, scope
         )
 
     def problem(self, row: int | np.integer, column: str, problem: str, fix: str) -> Problem:
@@ -75,6 +76,7 @@ class Table:
         """The columns that all parts share, end to end."""
         names = [name for name in parts[0].columns if all(name in part.columns for part in parts)]
         origins = [name for name in names if all(name in part.origins for part in parts)]
+        scope = [name for name in parts[0].scope if all(name in part.scope for part in parts)]
         return cls(
             {name: Column.concat([part[name] for part in parts]) for name in names},
             Column.concat([part.file for part in parts]),
@@ -82,4 +84,5 @@ class Table:
             np.concatenate([part.overflow for part in parts]),
             parts[0].separator,
             {name: Column.concat([part.origins[name] for part in parts]) for name in origins},
+            scope={name: Column.concat([part.scope[name] for part in parts]) for name in scope},
         )

@@ -1,4 +1,4 @@
-"""Several readings as one. They never add up: a later one replaces a metric's totals, or the days that overlap."""
+"""Several readings as one. Nobody counts twice: a later one replaces what it has of the same days and people."""
 
 from collections.abc import Sequence
 
@@ -9,8 +9,10 @@ from ...domain.counts import Counts
 from ...wording import listed
 from ..cells import any_in, fold
 from .gaps import evened_out, left_behind
+from .periods import with_lone_periods_undated
 from .pile import Pile
 from .single_days import with_single_days_settled
+from .slices import with_slices_as_segments
 from .standing import standing_rows
 from .statements import latest_statements
 from .uniform import with_one_model, with_overall_rows
@@ -19,7 +21,7 @@ from .uniform import with_one_model, with_overall_rows
 def combine(parts: Sequence[Counts], *, kinds_are_sure: bool = False) -> Counts:
     """Put readings together.
 
-    What a later one lacks is kept: other experiments, other metrics, other days, and what was stated of them.
+    What a later one lacks is kept: other experiments, other metrics, days and slices, and what was stated of them.
 
     Args:
         parts: The earliest first.
@@ -38,8 +40,10 @@ def combine(parts: Sequence[Counts], *, kinds_are_sure: bool = False) -> Counts:
     pile = pile if kinds_are_sure else with_single_days_settled(pile)
     stands = standing_rows(pile)
     problems, lost = _standing_problems(pile, stands, problems, _part_of_each_row([part.problems for part in parts]))
+    pile, stands = with_slices_as_segments(pile, stands)
     rows, variant = evened_out(pile, stands)
     merged = latest_statements(pile, rows, variant).assign(outdated=(left_behind(pile) | lost)[rows])
+    merged = with_lone_periods_undated(merged, pile.metric[rows])
     merged = with_overall_rows(with_one_model(merged, pile.metric[rows]), pile, rows, variant)
     return Counts(merged, problems, (*notes, *_notes(pile, stands)))
 
@@ -60,7 +64,7 @@ def _standing_problems(
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """The problems that no later part has overtaken, and the rows of each experiment that a later part left out."""
     experiment = pile.experiment_named(problems["experiment"])
-    known, left_out = experiment >= 0, problems["left_out"].to_numpy()
+    known, left_out = experiment > 0, problems["left_out"].to_numpy()
     last_part = np.zeros(pile.experiment.max() + 1, int)
     last_part[pile.experiment] = pile.part
     later = known & (part > last_part[experiment])

@@ -10,7 +10,7 @@ import pandas as pd
 from ...batch import NONE
 from ...domain.counts import times
 from ...models import MODELS
-from ..cells import fold, group, repeats, total_in
+from ..cells import any_in, fold, group, repeats, total_in
 
 SIZES = list(dict.fromkeys(model.size_column for model in MODELS.values()))
 ADDED_UP = sorted(
@@ -31,9 +31,9 @@ class Pile:
 
     @classmethod
     def of(cls, table: pd.DataFrame, part: np.ndarray) -> Self:
-        experiment, names = _numbered(table["experiment"])
-        metric, variant = (group(experiment, _numbered(table[name])[0]) for name in ("metric", "variant"))
-        return cls(table, part, experiment, metric, variant, names)
+        experiment, names = numbered(table["experiment"])
+        metric, variant = (group(experiment, numbered(table[name])[0]) for name in ("metric", "variant"))
+        return cls(with_periods_dated(table), part, experiment, metric, variant, names)
 
     def without_namesakes(self) -> Self:
         """A variant may join or stop, but with under two in common a later experiment only shares the name."""
@@ -65,6 +65,24 @@ class Pile:
         """Visitors, or whatever stands in their place."""
         return reduce(pd.Series.fillna, (self.table[name] for name in SIZES)).fillna(0).to_numpy()
 
+    @cached_property
+    def slice(self) -> np.ndarray:
+        """0 where the row has none, as in `sliced_by`."""
+        return numbered(self.table["slice"])[0]
+
+    @cached_property
+    def sliced_by(self) -> np.ndarray:
+        return numbered(self.table["sliced_by"])[0]
+
+    @cached_property
+    def is_one_slice(self) -> np.ndarray:
+        """Marks the rows whose part has only their slice of the metric."""
+        if not (sliced := self.slice > 0).any():
+            return sliced
+        return sliced & ~any_in(
+            self.appearance, self.slice != self.slice[self.last_row(self.appearance)][self.appearance]
+        )
+
     def experiment_named(self, names: pd.Series) -> np.ndarray:
         return self.experiment_names.get_indexer(fold(pd.Index(names.fillna(""))))
 
@@ -79,7 +97,14 @@ class Pile:
         return self.part == self.part[self.last_row(key)][key]
 
 
-def _numbered(names: pd.Series) -> tuple[np.ndarray, pd.Index]:
+def with_periods_dated(table: pd.DataFrame) -> pd.DataFrame:
+    """A period's totals take their place in time by its first day."""
+    starts = table["period_start"]
+    return table.assign(date=table["date"].fillna(starts)) if starts.notna().any() else table
+
+
+def numbered(names: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    """A number for each name, which is 0 for none, and the folded names that those stand for."""
     codes, spellings = pd.factorize(names)
-    merged, folded = pd.factorize(fold(pd.Index(spellings)))
-    return merged[codes], folded
+    merged, folded = pd.factorize(fold(pd.Index(spellings)).insert(0, ""))
+    return merged[codes + 1], folded

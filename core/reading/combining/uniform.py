@@ -51,7 +51,9 @@ def with_overall_rows(table: pd.DataFrame, pile: Pile, rows: np.ndarray, variant
         return table
     metric, day, latest = pile.metric[rows], pile.day[rows], pile.is_latest(pile.metric)[rows]
     segment = group(metric, pd.factorize(table["segment"])[0] + 1)
-    has_ended = table["cumulative"].to_numpy() & ~any_in(segment, latest)
+    has_ended = (
+        table["cumulative"].to_numpy() & ~any_in(segment, latest) & ~any_in(metric, latest & pile.is_one_slice[rows])
+    )
     lacking = any_in(metric, overall | has_ended) & ~any_in(day, overall)
     if not lacking.any():
         return table
@@ -72,4 +74,5 @@ def _pooled(rows: pd.DataFrame, key: np.ndarray) -> pd.DataFrame:
         pooled[model.value_column] = pooled[model.value_column].mask(own, mean)
         squares += (weight * (value - mean) ** 2).where(own, 0).fillna(0).to_numpy()
     pooled["sd"] = np.sqrt(total_in(key, squares) / (everyone - 1).clip(lower=1)).where(by_key["sd"].transform("any"))
-    return rows.assign(**pooled, segment=rows["segment"].where(np.zeros(len(rows), bool)))[by_key.cumcount() == 0]
+    nameless = rows["segment"].where(np.zeros(len(rows), bool))
+    return rows.assign(**pooled, segment=nameless, slice=nameless, sliced_by=nameless)[by_key.cumcount() == 0]

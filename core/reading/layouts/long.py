@@ -22,6 +22,7 @@ from .outcomes import Outcome, unstack
 from .pieces import Piece
 from .repeats import count_as_events, count_orders, mark_repeats
 from .rows import NamedRows, data_rows
+from .scope import period_of_rows, slice_of_rows
 from .vendors import GENERAL, cleaned
 
 RUNNING_TOTAL = has("cum|cumulative|running total|to date")
@@ -37,6 +38,8 @@ def draft(piece: Piece, corrections: Corrections) -> Draft:
     table, numbers = rows.table, _numbers(rows.table, roles, corrections)
 
     shared = _attributes(rows, roles, numbers)
+    shared |= slice_of_rows(table, roles, key_of(rows.names, ColumnRole.EXPERIMENT))
+    shared |= period_of_rows(table, corrections.dates)
     times, time_notes = _times(rows, roles, corrections)
     measures = Measures(table, roles, numbers, corrections.mapping)
     outcomes = measures.outcomes()

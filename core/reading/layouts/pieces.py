@@ -12,6 +12,7 @@ from ..roles import OUTCOME_ROLES, SPENDING, SPREADS, ColumnRole, columns_of
 from ..tables.finding import tables
 from ..tables.reshaping import reshape
 from ..vocabulary import TOTAL, normal, reads
+from .scope import with_scope
 from .vendors import GENERAL, Layout, cleaned, mailchimp, recognise
 
 
@@ -72,7 +73,7 @@ def pieces(file: str, sheets: list[Grid], corrections: Corrections) -> tuple[lis
     for grid in sheets:
         label = f"{file}, sheet {grid.sheet}" if len(sheets) > 1 else file
         try:
-            found += [_identified(file, grid.sheet, table, notes, corrections) for table, notes in _tables(grid, label)]
+            found += [_identified(file, grid, table, notes, corrections) for table, notes in _tables(grid, label)]
         except Refusal as refusal:
             refused[label] = refusal
     # A sheet's name matters only beside another sheet of results.
@@ -89,7 +90,7 @@ def _tables(grid: Grid, label: str) -> list[tuple[Table, list[str]]]:
     raise Refusal("The table has a header but no rows.")
 
 
-def _identified(file: str, title: str, original: Table, notes: list[str], corrections: Corrections) -> Piece:
+def _identified(file: str, grid: Grid, original: Table, notes: list[str], corrections: Corrections) -> Piece:
     """The user's word comes first, then the layout's, then a guess."""
     table, shape_notes = reshape(original) if recognise(original) is GENERAL else (original, [])
     layout = recognise(table)
@@ -104,7 +105,7 @@ def _identified(file: str, title: str, original: Table, notes: list[str], correc
     ignored = [*given.get(ColumnRole.IGNORE, []), *mapped.get(ColumnRole.IGNORE, [])]
     given |= mapped | ({ColumnRole.IGNORE: ignored} if ignored else {})
     roles, doubt = guess(table, given, vendor=layout is not GENERAL, mapped=mapped)
-    return Piece(file, title, table, layout, roles, [*shape_notes, *notes], doubt)
+    return Piece(file, grid.sheet, with_scope(table, roles, grid), layout, roles, [*shape_notes, *notes], doubt)
 
 
 def _mapped(table: Table, corrections: Corrections) -> Roles:

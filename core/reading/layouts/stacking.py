@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from ..cells import Column, Table
 from ..formats.files import stem
-from ..roles import ColumnRole, columns_of
+from ..roles import PERIOD, ColumnRole, columns_of
 from ..vocabulary import reads
 from .pieces import Piece
+from .scope import one_week
 from .stamps import without_shared_stamps
 
 SOURCE = "File or sheet name"
@@ -41,7 +42,7 @@ def retitled(tables: list[Piece]) -> list[Piece]:
 def together(found: list[Piece]) -> list[list[Piece]]:
     """Tables with the same columns are one where each holds a single variant or day, or they share a workbook."""
     groups: list[list[Piece]] = []
-    for piece in found:
+    for piece in _with_their_weeks(found):
         if peers := next((group for group in reversed(groups) if _joins(piece, group)), None):
             peers.append(piece)
         else:
@@ -55,9 +56,30 @@ def _joins(piece: Piece, group: list[Piece]) -> bool:
         return False
     if piece.one_variant and first.one_variant:
         return True
-    if piece.file == first.file and (ColumnRole.EXPERIMENT in piece.roles or piece.title == first.title):
+    if _covers_others(piece, first, *piece.table.scope.keys() - set(PERIOD)):
+        return False
+    is_sheet = piece.file == first.file and not _covers_others(piece, first, *PERIOD)
+    if is_sheet and (ColumnRole.EXPERIMENT in piece.roles or piece.title == first.title):
         return True
     return len(piece.days) == 1 and not any(piece.days <= each.days for each in group)
+
+
+def _covers_others(one: Piece, other: Piece, *names: str) -> bool:
+    """Whether the two have no value in common, in one of these columns of their scope."""
+    shared = (name for name in names if name in one.table.scope and name in other.table.scope)
+    values = ([set(each.table.scope[name].folded.compact().values) for each in (one, other)] for name in shared)
+    return any(ours.isdisjoint(theirs) for ours, theirs in values)
+
+
+def _with_their_weeks(tables: list[Piece]) -> list[Piece]:
+    """An unused column that names one week in each of several files, and not always the same, is their date."""
+    weeks = {
+        at: week for at, piece in enumerate(tables) if len(tables) > 1 and (week := one_week(piece.table, piece.roles))
+    }
+    if len({tables[at].table[name].at(0) for at, (_, name) in weeks.items()}) < 2:
+        return tables
+    dated = {at: replace(tables[at], roles={**tables[at].roles, role: [name]}) for at, (role, name) in weeks.items()}
+    return [dated.get(at, piece) for at, piece in enumerate(tables)]
 
 
 def stacked(group: list[Piece]) -> Piece:

@@ -16,8 +16,19 @@ from .gaps import check_gaps
 from .keys import check_dates, check_duplicates, check_names
 from .models import check_models
 from .periods import settle_periods
+from .scope import check_periods, check_slices
 
-CHECKS = (check_names, check_amounts, check_dates, check_duplicates, check_attributes, check_gaps, check_models)
+CHECKS = (
+    check_names,
+    check_slices,
+    check_amounts,
+    check_periods,
+    check_dates,
+    check_duplicates,
+    check_attributes,
+    check_gaps,
+    check_models,
+)
 ABSENT = {"bool": False, "float64": np.nan, COLUMNS["date"]: "NaT"}
 
 

@@ -9,6 +9,7 @@ from ..cells import any_in, firsts, repeats
 from ..corrections import Rows
 from ..layouts.draft import EXPERIMENT, METRIC, SERIES, Draft
 from ..questions import FIXES, Unclear
+from ..roles import PERIOD
 from ..values.numbers import TRUE
 from ..vocabulary import has, reads
 
@@ -43,14 +44,20 @@ def settle_periods(draft: Draft, rows: Rows | None) -> None:
         flagged = any_in(draft.key(*METRIC), draft["cumulative"].folded.matches(TRUE))
         shape = np.where(flagged, Shape.CUMULATIVE, Shape.DAILY)
     else:
-        shape = _as_shown(draft)
+        shape = np.where(_has_period(draft), Shape.DAILY, _as_shown(draft))
         dated = draft["when"] > 0
 
     draft["cumulative"] = dated & (shape == Shape.CUMULATIVE)
+    for end in PERIOD if "period_start" in draft else ():
+        draft[end] = np.where(draft["cumulative"], np.datetime64("NaT"), draft[end])
     draft.notes += [note for each, note in NOTES.items() if (dated & (shape == each)).any()]
     problem = "The dated rows could be daily counts or cumulative running totals."
     unclear = dated & (shape == Shape.UNCLEAR)
     draft.report(unclear, "when", lambda _: problem, FIXES[Unclear.ROWS], question=Unclear.ROWS)
+
+
+def _has_period(draft: Draft) -> np.ndarray | bool:
+    return "period_start" in draft and ~np.isnat(draft["period_start"])
 
 
 def _as_asked(draft: Draft, rows: Rows) -> np.ndarray:

@@ -45,7 +45,7 @@ class Arrival:
 
     @cached_property
     def outline(self) -> Outline:
-        return Outline(self.counts.table)
+        return Outline(lambda: self.counts.table)
 
     def once(self, ledger: Ledger, key: Hashable, find: Callable[[], T]) -> T:
         """Reading, asking and saving all need the same comparisons, which are kept for as long as the `ledger` is."""

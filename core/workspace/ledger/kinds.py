@@ -2,16 +2,14 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from ...reading.combining.kinds import possible_kinds
 from ...reading.corrections import Rows
 from ...wording import count, quoted
-from .pairing import LONGEST_PAUSE, SHRINKAGE, Pairing
+from .pairing import LONGEST_PAUSE, Pairing
 from .remarks import moment, sized
-
-BUSIEST = 3  # times the traffic of the day before
-CORRECTION = 0.05  # by which a running total may fall over several days
-SEVERAL_DAYS = 3
 
 
 class Kinds(NamedTuple):
@@ -26,31 +24,10 @@ def kinds_of_rows(pairing: Pairing) -> Kinds:
     arms = arms[pairing.dated & (pairing.pause < LONGEST_PAUSE) & ~(has_the_start & (arms["first"] < arms["last"]))]
     if arms.empty:
         return Kinds()
+    possible = possible_kinds(arms, np.zeros(len(arms), int)).iloc[0]
     history = arms[arms["first_was"] < arms["last_was"]]
-    if history.empty:
-        return Kinds(frozenset(_beside_one_date(arms)), True, _figures(arms))
-    return Kinds(frozenset(_beside_a_history(history)), False, _figures(history))
-
-
-def _beside_a_history(arms: pd.DataFrame) -> set[Rows]:
-    last_row = arms["last_size"].sum()
-    could_be_total = last_row >= (1 - SHRINKAGE) * arms["size_was"].sum()
-    if arms["cumulative_was"].mean() > 0.5:
-        return {Rows.CUMULATIVE} if could_be_total or (arms["last"] < arms["last_was"]).all() else set()
-    is_a_usual_day = last_row <= BUSIEST * arms["last_size_was"].sum()
-    return {Rows.DAILY} if is_a_usual_day or not could_be_total else set(Rows)
-
-
-def _beside_one_date(arms: pd.DataFrame) -> set[Rows]:
-    """Running totals do not fall, apart from corrections. Figures that rise can be of either kind."""
-    apart = arms["last"] - arms["last_was"]
-    if not apart.any():
-        return {Rows.CUMULATIVE if arms["cumulative_was"].mean() > 0.5 else Rows.DAILY}
-    kept = 1 - CORRECTION * (apart.abs() >= SEVERAL_DAYS)
-    fell = pd.Series(False, arms.index)
-    for now, was in (("last_size", "last_size_was"), ("last_total", "last_total_was")):
-        fell |= ((apart > 0) & (arms[now] < kept * arms[was])) | ((apart < 0) & (arms[was] < kept * arms[now]))
-    return {Rows.DAILY} if fell.mean() >= 0.25 else set(Rows)
+    figures = _figures(history if len(history) else arms)
+    return Kinds(frozenset(kind for kind in Rows if possible[kind]), history.empty, figures)
 
 
 def _figures(arms: pd.DataFrame) -> str:

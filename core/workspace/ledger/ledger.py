@@ -36,7 +36,7 @@ class Ledger:
     @cached_property
     def with_figures(self) -> frozenset[int]:
         """Their ids. One whose imports are all undone has none, and nor has one that was merged into another."""
-        return frozenset(map(int, self.figures.counts.table["experiment"].unique()))
+        return self.figures.ids
 
     @cached_property
     def counts(self) -> Counts:

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ...reading.cells import total_in
-from .pairing import LONGEST_PAUSE, PAIR, SHRINKAGE, Pairing
+from ...reading.cells import repeats, total_in
+from ...reading.combining.kinds import SHRINKAGE
+from .pairing import LONGEST_PAUSE, PAIR, Pairing
 
 RESTATEMENT = 0.25  # by which a corrected export may differ on the days that were saved before
 STRAYING = 0.02  # by which any two exports of one test may differ there
 LATE_EVENTS = 0.2  # that may still come for the people who were counted before
+VAGUE_HEADINGS = ("segment", "segment name", "dimension", "dimension value", "audience", "audience name")
 
 
 class Likeness(Enum):
@@ -23,6 +25,8 @@ class Likeness(Enum):
     OTHER_VARIANTS = auto()
     OTHER_METRICS = auto()
     OTHER_PERIODS = auto()  # such as weeks over days
+    OVERLAPS = auto()  # it has only some days of a saved period, which it would replace
+    MAY_OVERLAP = auto()  # another slice, under a heading that does not say whether the people differ
     OTHER_SEGMENT = auto()  # another slice of the people, which would replace the saved slice
     SMALLER = auto()  # saving it would lose traffic
     PARTLY_SMALLER = auto()  # the same, for only some metrics or variants
@@ -32,18 +36,6 @@ class Likeness(Enum):
     OTHER_EVENTS = auto()  # the traffic fits, and some outcomes do not
     OTHER_RATES = auto()  # its days follow on, but at a far different rate
     NEARLY = auto()  # close to the saved figures, as a restated export or a rolling window is
-
-
-class Finding(NamedTuple):
-    likeness: Likeness
-    arms: pd.DataFrame | None = None  # `Pairing.arms`, with the figures `now` and `was` to quote
-    place: int = 0
-
-    @property
-    def arm(self) -> Any:
-        """One that shows it."""
-        assert self.arms is not None
-        return next(self.arms.iloc[[self.place]].itertuples())
 
 
 class _Sign(NamedTuple):
@@ -56,25 +48,40 @@ class _Sign(NamedTuple):
     was: pd.Series
 
 
+class Finding(NamedTuple):
+    likeness: Likeness
+    pairing: Pairing
+    sign: _Sign | None = None
+    place: int = 0
+
+    @property
+    def arm(self) -> Any:
+        """One of `Pairing.arms` that shows it, with the figures `now` and `was` to quote."""
+        assert self.sign
+        arms, keys = self.pairing.arms, [*PAIR, "metric"]
+        own = (arms[keys] == arms.loc[self.place, keys]).all(axis="columns")
+        rows = [self.place] if self.likeness is Likeness.PARTLY_SMALLER else own
+        figures = {"now": self.sign.now[rows].sum(), "was": self.sign.was[rows].sum()}
+        return next(arms.iloc[[self.place]].assign(**figures).itertuples())
+
+
 ANY, HALF, MOST, ALL = 1e-9, 0.5, 0.51, 1
 
 
 def findings(pairing: Pairing) -> dict[tuple[str, int], Finding]:
     """For each pair, the gravest sign that holds."""
-    shared = pairing.saved_variants.groupby(PAIR)["in_file"].sum()
-    found = dict.fromkeys(shared.index[shared < 2], Finding(Likeness.OTHER_VARIANTS))
-    pair = pairing.arms.groupby(PAIR).ngroup().to_numpy()
+    pairs, pair = pairing.pairs, pairing.arms["pair"].to_numpy()
+    variants = pairing.saved_variants
+    few = np.flatnonzero(np.bincount(variants["pair"], variants["in_file"], len(pairs)) < 2)
+    found = dict.fromkeys(few.tolist(), Finding(Likeness.OTHER_VARIANTS, pairing))
     for sign in _signs(pairing):
-        share = total_in(pair, sign.marked.to_numpy()) / np.bincount(pair)[pair]
-        if (shown := sign.marked & (share >= sign.share)).any():
-            arms = pairing.arms.assign(now=sign.now, was=sign.was)
-            if sign.likeness is not Likeness.PARTLY_SMALLER:
-                arms[["now", "was"]] = arms.groupby([pair, "metric"])[["now", "was"]].transform("sum")
-            examples = arms.loc[shown, PAIR].drop_duplicates()
-            for place, name, number in zip(examples.index, *(examples[key].tolist() for key in PAIR), strict=True):
-                found.setdefault((name, number), Finding(sign.likeness, arms, place))
-    unlike = Finding(Likeness.OTHER_METRICS)
-    return {(name, int(number)): found.get((name, number), unlike) for name, number in shared.index.tolist()}
+        if (marked := sign.marked.to_numpy(bool)).any():
+            shown = np.flatnonzero(marked & (total_in(pair, marked) / np.bincount(pair)[pair] >= sign.share))
+            shown = shown[~repeats(pair[shown])]
+            for number, place in zip(pair[shown].tolist(), shown.tolist(), strict=True):
+                found.setdefault(number, Finding(sign.likeness, pairing, sign, place))
+    unlike, names = Finding(Likeness.OTHER_METRICS, pairing), zip(*(pairs[key].tolist() for key in PAIR), strict=True)
+    return {(name, int(candidate)): found.get(number, unlike) for number, (name, candidate) in enumerate(names)}
 
 
 def _signs(pairing: Pairing) -> Iterator[_Sign]:
@@ -83,8 +90,10 @@ def _signs(pairing: Pairing) -> Iterator[_Sign]:
     sizes, totals = (arm["size"], arm["size_was"]), (arm["total"], arm["total_was"])
     past, shared = _past(pairing), pairing.by_arm(pairing.shared_days)
     shared_sizes = shared["size"], shared["size_was"]
-    yield _Sign(Likeness.OTHER_PERIODS, pairing.other_periods & adds, ANY, *sizes)
     yield _Sign(Likeness.OTHER_SEGMENT, _is_another_slice(pairing), ANY, *sizes)
+    yield _Sign(Likeness.MAY_OVERLAP, pairing.is_new_slice & arm["sliced_by"].isin(VAGUE_HEADINGS), ANY, *sizes)
+    yield _Sign(Likeness.OVERLAPS, pairing.cuts_a_period, ANY, *sizes)
+    yield _Sign(Likeness.OTHER_PERIODS, pairing.other_periods & adds, ANY, *sizes)
 
     # A running total that follows the saved ones must go on from the last of them.
     follows = pairing.continues & arm["cumulative"] & (arm["first"] >= arm["last_was"])
@@ -93,7 +102,7 @@ def _signs(pairing: Pairing) -> Iterator[_Sign]:
     yield _Sign(Likeness.SMALLER, smaller, MOST, least, arm["size_was"])
     disagrees = past["size_moved"] > RESTATEMENT * np.fmax(past["size"], past["size_was"])
     yield _Sign(Likeness.OTHER_PAST, disagrees, HALF, *shared_sizes)
-    yield _Sign(Likeness.LONG_AFTER, adds & (pairing.pause >= LONGEST_PAUSE), HALF, *sizes)
+    yield _Sign(Likeness.LONG_AFTER, (adds | pairing.is_new_slice) & (pairing.pause >= LONGEST_PAUSE), HALF, *sizes)
 
     rate, growth = arm["total_was"] / arm["size_was"], arm["size"] - arm["size_was"]
     expected = rate * arm["size"]
@@ -117,7 +126,7 @@ def _signs(pairing: Pairing) -> Iterator[_Sign]:
 
 def _past(pairing: Pairing) -> pd.DataFrame:
     """By arm, the sums over the days that should agree, with how far they have moved day by day."""
-    days = pairing.shared_days.query("is_past and is_whole")
+    days = pairing.shared_days[pairing.shared_days["is_past"] & pairing.shared_days["is_whole"]]
     fallen = (days["total_was"] - days["total"]).clip(lower=0)
     return pairing.by_arm(days.assign(size_moved=(days["size"] - days["size_was"]).abs(), fallen=fallen))
 
@@ -129,11 +138,21 @@ def _moved(past: pd.DataFrame) -> pd.Series:
 
 
 def _is_another_slice(pairing: Pairing) -> pd.Series:
-    """One of them is a single segment, and the other is not the same people divided in some other way."""
-    arm = pairing.arms
-    pairs = zip(arm["segments"].tolist(), arm["segments_was"].tolist(), strict=True)
-    slices = [min(len(own), len(saved)) == 1 and not own >= saved for own, saved in pairs]
-    return (pairing.replaces | (pairing.pause < 0)) & np.array(slices, bool)
+    """Saved slices would go, and the file's are not the same people divided in some other way."""
+    arm, lost = pairing.arms, pd.Series(False, pairing.arms.index)
+    overlapping = (pairing.replaces | (pairing.pause < 0)) & ~pairing.is_new_slice
+    differing = (arm["slices"] != arm["slices_was"]) | (arm["segments"] != arm["segments_was"])
+    for each in arm[overlapping & differing].itertuples():
+        own, saved = slices_of(each), slices_of(each, "_was")
+        are_others = each.sliced_by == each.sliced_by_was != "" and own.isdisjoint(saved)
+        lost[each.Index] = not own >= saved and (min(len(own), len(saved)) == 1 or are_others)
+    has_others = pairing.is_new_slice | arm["candidate"].isin(pairing.divided)
+    return lost | (has_others & ~pairing.keeps_other_slices)
+
+
+def slices_of(arm: Any, suffix: str = "") -> set[str]:
+    """Of a row of `Pairing.arms`: its slices, or else its segments."""
+    return set((getattr(arm, f"slices{suffix}") or getattr(arm, f"segments{suffix}")).splitlines())
 
 
 def _surprising(events: pd.Series, expected: pd.Series, before: pd.Series | float) -> pd.Series:

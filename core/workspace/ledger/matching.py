@@ -31,6 +31,8 @@ FITS = {  # by a name in a column, and by a file's name
     Likeness.OTHER_EVENTS: (Fit.SAME, Fit.DIFFERENT),
     Likeness.OTHER_METRICS: (Fit.SAME, Fit.DIFFERENT),
     Likeness.OTHER_PERIODS: (Fit.DOUBTFUL, Fit.DOUBTFUL),
+    Likeness.OVERLAPS: (Fit.DOUBTFUL, Fit.DOUBTFUL),
+    Likeness.MAY_OVERLAP: (Fit.DOUBTFUL, Fit.DOUBTFUL),
     Likeness.OTHER_SEGMENT: (Fit.DOUBTFUL, Fit.DOUBTFUL),
     Likeness.PARTLY_SMALLER: (Fit.DOUBTFUL, Fit.DOUBTFUL),
     Likeness.SMALLER: (Fit.DOUBTFUL, Fit.DIFFERENT),
@@ -39,6 +41,11 @@ FITS = {  # by a name in a column, and by a file's name
     Likeness.OTHER_TOTALS: (Fit.DOUBTFUL, Fit.DIFFERENT),
     Likeness.OTHER_VARIANTS: (Fit.DIFFERENT, Fit.DIFFERENT),
 }
+
+
+class Match(NamedTuple):
+    id: int
+    is_presumed: bool = False  # only the file's name and a similar rate speak for it
 
 
 class _Option(NamedTuple):
@@ -51,8 +58,8 @@ class _Option(NamedTuple):
 
 def match(
     arrival: Arrival, names: Iterable[str], ledger: Ledger, decided: Collection[str]
-) -> dict[str, int] | Question:
-    """The id of each of these names that is a saved experiment, or a question where a guess could lose figures."""
+) -> dict[str, Match] | Question:
+    """The saved experiment of each of these names that has one, or a question where a guess could lose figures."""
     known = arrival.namesakes(ledger)
     namesakes = {name: known[name] for name in names}
     pairing = arrival.beside(ledger, ((name, number) for name, numbers in namesakes.items() for number in numbers))
@@ -63,23 +70,34 @@ def match(
         by_fit = defaultdict(list)
         for number in numbers:
             if finding := compared.get((name, root := ledger.root(number))):
-                fit = _fit(arrival, finding.likeness, was_confirmed=number in confirmed)
-                by_fit[fit].append(_Option(number, ledger.experiments[root].name, finding))
+                saved, fit = (
+                    ledger.experiments[root],
+                    _fit(arrival, finding.likeness, was_confirmed=number in confirmed),
+                )
+                is_over = (saved.archived or fold(saved.name) in decided) and number not in confirmed
+                if is_over and fit is Fit.SAME and _is_presumed(arrival, finding):
+                    fit = Fit.DOUBTFUL  # a new test would be hidden behind the old one's decision
+                by_fit[fit].append(_Option(number, saved.name, finding))
         options = _likeliest(by_fit[Fit.SAME], name, arrival, ledger, decided) or by_fit[Fit.DOUBTFUL]
         if by_fit[Fit.SAME] and len(options) == 1:
-            found[name] = options[0].id
+            found[name] = Match(options[0].id, _is_presumed(arrival, options[0].finding))
         elif options and arrival.same is None:
             doubts[name] = options
         elif options and arrival.same:
-            found[name] = _as_told(options, arrival.same)
+            found[name] = Match(_as_told(options, arrival.same))
         elif vacant := [number for number in numbers if _is_vacant(number, arrival, ledger, decided)]:
-            found[name] = vacant[-1]
+            found[name] = Match(vacant[-1])
     return _question(doubts) if doubts else found
+
+
+def _is_presumed(arrival: Arrival, finding: Finding) -> bool:
+    return arrival.naming is not Naming.COLUMN and finding.likeness is not Likeness.REPEATS
 
 
 def _fit(arrival: Arrival, likeness: Likeness, *, was_confirmed: bool) -> Fit:
     """Totals of a rolling window are near the last ones every week, and are asked about only once."""
-    by_column, by_file_name = FITS[Likeness.CONTINUES if was_confirmed and likeness is Likeness.NEARLY else likeness]
+    is_rolling = was_confirmed and likeness in (Likeness.NEARLY, Likeness.OVERLAPS)
+    by_column, by_file_name = FITS[Likeness.CONTINUES if is_rolling else likeness]
     if arrival.naming is Naming.COLUMN or likeness is Likeness.OTHER_VARIANTS:
         return by_column
     is_unnamed = arrival.naming is Naming.NONE and by_file_name is Fit.SAME

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from ...domain.counts import Counts
 from ...domain.question import Question
 from ...meaning.statements import fold
 from .arrival import Arrival, Naming, candidates
@@ -20,10 +19,11 @@ class Placement:
     experiments: dict[int, SavedExperiment] = field(default_factory=dict)  # those that are new or changed
     report: Report = field(default_factory=Report)
 
-    def applied_to(self, ledger: Ledger, counts: Counts) -> Ledger:
+    def applied_to(self, ledger: Ledger, arrival: Arrival) -> Ledger:
         """The ledger as it would be, for an upload that is not saved."""
         ledger = replace(ledger, experiments={**ledger.experiments, **self.experiments})
-        return replace(ledger, figures=ledger.figures.extended(counts, ledger.roots(self.targets)))
+        figures = ledger.figures.with_file(arrival.counts, arrival.outline, ledger.roots(self.targets))
+        return replace(ledger, figures=figures)
 
 
 def place(
@@ -45,10 +45,12 @@ def place(
 def _place(
     arrival: Arrival, ledger: Ledger, decided: Collection[str], known: Mapping[str, int]
 ) -> Placement | Question:
-    matched = match(arrival, (name for name in arrival.names if name not in known), ledger, decided)
-    if isinstance(matched, Question):
-        return matched
-    placement = Placement(report=Report(confirmed=bool(arrival.same)))
+    matches = match(arrival, (name for name in arrival.names if name not in known), ledger, decided)
+    if isinstance(matches, Question):
+        return matches
+    matched = {name: each.id for name, each in matches.items()}
+    presumed = [ledger.experiments[ledger.root(each.id)].name for each in matches.values() if each.is_presumed]
+    placement = Placement(report=Report(presumed=presumed, confirmed=bool(arrival.same)))
     if pairing := arrival.beside(ledger, matched.items()):
         placement.report.cautions.extend(cautions(pairing))
     matched |= known

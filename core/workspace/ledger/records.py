@@ -27,6 +27,7 @@ class Report:
     left_out: list[str] = field(default_factory=list)
     namesakes: list[str] = field(default_factory=list)  # the new ones that were kept apart from a test of their name
     cautions: list[str] = field(default_factory=list)  # sentences on saved figures that went down, or have gaps
+    presumed: list[str] = field(default_factory=list)  # the updated ones that only a file's name says are the same
     confirmed: bool = False  # the user said that it updates what was saved
 
     def __str__(self) -> str:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from ...wording import quoted
 from ..access import Visitor
 from ..definitions import Patch
 from ..errors import TeamError
+from ..ledger.arrival import Arrival, Naming
 from ..ledger.placement import numbered, place
 from ..ledger.records import Import
 from ..saved import Decision, Saved
@@ -24,7 +25,7 @@ from ..uploads import File, Upload
 from . import tables
 from .database import Database
 from .snapshots import Snapshots, read_import
-from .tables import checkpoint, decisions, imports
+from .tables import checkpoint, decisions, imports, outline
 from .writer import GONE, Writer
 
 LONGEST_NAME = 200
@@ -66,7 +67,11 @@ class Store:
             if isinstance(placement, Question):
                 return placement
             self._snapshots.keep_checkpoint(writer.connection)
-            return read_import(writer.connection, writer.add_import(upload, placement, old))
+            made = read_import(writer.connection, writer.add_import(upload, placement, old))
+            if not old:
+                after = placement.applied_to(ledger, upload.arrival)
+                self._snapshots.keep_outline(writer.connection, [made], after.figures)
+            return made
 
     def save_all(self, who: Visitor, uploads: Sequence[Upload]) -> list[Import] | Question:
         """Import several new `uploads` in order: all of them, or none if there is a question about one."""
@@ -77,9 +82,22 @@ class Store:
                 if isinstance(placement, Question):
                     return placement
                 placed.append((upload, placement))
-                ledger = placement.applied_to(ledger, upload.counts)
+                ledger = placement.applied_to(ledger, upload.arrival)
             self._snapshots.keep_checkpoint(writer.connection)
-            return [read_import(writer.connection, writer.add_import(*each, None)) for each in placed]
+            made = [read_import(writer.connection, writer.add_import(*each, None)) for each in placed]
+            self._snapshots.keep_outline(writer.connection, made, ledger.figures)
+            return made
+
+    def keep_apart(self, who: Visitor, number: int) -> None:
+        """Make new experiments of those that an import was presumed to update, which get their figures back."""
+        with self._writing(who) as writer:
+            old = writer.existing(number)
+            row = writer.connection.execute(imports.select().where(imports.c.id == number)).one()
+            arrival = Arrival(tables.unpacked(row), Naming.FILE_NAME, same=False)
+            placement = place(arrival, self._snapshots.before(writer.connection, old), writer.before.decided)
+            assert not isinstance(placement, Question)  # `same` is the answer
+            writer.put_experiments(*placement.experiments.values())
+            writer.change_import(number, targets=placement.targets, report=asdict(placement.report))
 
     def undo(self, who: Visitor, number: int | None = None) -> list[Import]:
         """Take back an import, by default the last one in effect with any that were saved in one go with it.
@@ -111,7 +129,8 @@ class Store:
             used |= {each.merged_into for each in ledger.experiments.values() if each.merged_into}
             writer.next_revision()
             writer.connection.execute(imports.delete().where(imports.c.id == number))
-            writer.connection.execute(checkpoint.delete())
+            for derived in (checkpoint, outline):
+                writer.connection.execute(derived.delete())
             writer.remove_experiments(ledger.experiments.keys() - used)
 
     # Experiments

@@ -132,4 +132,9 @@ def _with_splits(counts: Counts, splits: list[list[Any]]) -> Counts:
     return Counts(table.assign(allocation=table["allocation"].mask(fits, shares)), counts.problems, counts.notes)
 
 
-MIGRATIONS = {1: versions_to_imports}
+def add_notes_and_news(connection: sa.Connection) -> None:
+    """Nothing that was stored changes. Counts gain columns for a period and a slice, which are empty where absent."""
+    tables.metadata.create_all(connection, [tables.outline, tables.notes, tables.news])
+
+
+MIGRATIONS = {1: versions_to_imports, 2: add_notes_and_news}

@@ -1,7 +1,9 @@
 """From the tables to `Saved`, reading only what has changed since the last time."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -11,14 +13,25 @@ from ...domain.counts import conform
 from ...domain.definitions import Definitions
 from ...meaning.statements import fold
 from ..definitions import replayed
-from ..ledger.figures import Figures
+from ..ledger.figures import Figures, Part
 from ..ledger.ledger import Ledger
 from ..ledger.records import Import, Report, SavedExperiment
 from ..saved import DECISION_COLUMNS, Saved
-from .tables import checkpoint, decisions, definitions, experiments, imports, packed, state, unpacked
+from .tables import (
+    checkpoint,
+    decisions,
+    definitions,
+    experiments,
+    frame,
+    imports,
+    outline,
+    packed,
+    parquet,
+    state,
+    unpacked,
+)
 
 Basis = list[Any]  # all that some figures depend on: the merges, and then each import's id and revision
-MOST_UNCOMBINED_ROWS = 2_000_000  # held at once while imports are read
 MOST_PAST_CHECKPOINT = 16  # imports
 LIGHT = sa.select(
     *(column for column in imports.c if column.name not in ("counts", "problems", "notes", "files")),
@@ -27,7 +40,7 @@ LIGHT = sa.select(
 
 
 class Snapshots:
-    """Call its methods inside a transaction, before anything is written."""
+    """Call its methods inside a transaction, before anything is written unless they say otherwise."""
 
     def __init__(self) -> None:
         self._saved = Saved()
@@ -52,12 +65,20 @@ class Snapshots:
 
     def keep_checkpoint(self, connection: sa.Connection) -> None:
         """Write a new one once the imports after it are many, or hold far more rows than they come to."""
-        ledger = self._saved.ledger
+        ledger, figures = self._saved.ledger, self._saved.ledger.figures
         later = ledger.in_effect[_covered(connection.scalar(sa.select(checkpoint.c.basis)), _basis(ledger)) :]
-        repetitive = len(later) > 1 and sum(each.rows for each in later) > 2 * len(ledger.figures.counts.table)
+        may_repeat = len(later) > 1 and figures.known_arms is None  # else the last one only added rows
+        repetitive = may_repeat and sum(each.rows for each in later) > 2 * len(figures.counts.table)
         if repetitive or len(later) >= MOST_PAST_CHECKPOINT:
             connection.execute(checkpoint.delete())
-            connection.execute(checkpoint.insert().values(basis=_basis(ledger), **packed(ledger.figures.counts)))
+            connection.execute(checkpoint.insert().values(basis=_basis(ledger), **packed(figures.counts)))
+
+    def keep_outline(self, connection: sa.Connection, added: Sequence[Import], figures: Figures) -> None:
+        """After imports were `added`, which gave these `figures`."""
+        connection.execute(outline.delete())
+        if figures.known_arms is not None:
+            basis = [*_basis(self._saved.ledger), *([each.id, each.revision] for each in added)]
+            connection.execute(outline.insert().values(basis=basis, arms=parquet(figures.known_arms)))
 
     def _figures(self, connection: sa.Connection, ledger: Ledger) -> Figures:
         """Go on from the last snapshot, or else from the checkpoint, as long as it holds nothing that has changed."""
@@ -65,14 +86,17 @@ class Snapshots:
         if done := _covered(_basis(self._saved.ledger), basis):
             figures = self._saved.ledger.figures
         elif done := _covered(connection.scalar(sa.select(checkpoint.c.basis)), basis[:-1]):
-            figures, from_checkpoint = Figures(last=(unpacked(connection.execute(checkpoint.select()).one()),)), True
+            row = connection.execute(checkpoint.select()).one()
+            figures, from_checkpoint = Figures(last=(Part(partial(unpacked, row)),)), True
+        if done == len(ledger.in_effect):
+            return figures
         for at, each in enumerate(ledger.in_effect[done:], done):
             with_last = at > 0 and each.at == ledger.in_effect[at - 1].at and (at > done or not from_checkpoint)
-            if not with_last and figures.uncombined_rows > MOST_UNCOMBINED_ROWS:
-                figures = Figures(last=(figures.counts,))
-            row = connection.execute(sa.select(imports.c.counts, imports.c.problems).where(imports.c.id == each.id))
-            figures = figures.extended(unpacked(row.one()), ledger.roots(each.targets), with_last=with_last)
-        return figures
+            query = sa.select(imports.c.counts, imports.c.problems).where(imports.c.id == each.id)
+            part = Part(partial(unpacked, connection.execute(query).one()), ledger.roots(each.targets))
+            figures = figures.extended(part, with_last=with_last)
+        kept = connection.execute(outline.select()).first()
+        return replace(figures, find_arms=partial(frame, kept.arms)) if kept and kept.basis == basis else figures
 
 
 def read_import(connection: sa.Connection, number: int) -> Import:

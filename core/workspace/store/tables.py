@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from ...domain.counts import PROBLEM_COLUMNS, Counts, conform
 
 # Once a number is released, a change to these tables or to what they hold needs the next one, and a migration.
-SCHEMA = 2
+SCHEMA = 3
 
 metadata = sa.MetaData()
 state = sa.Table(
@@ -56,6 +56,13 @@ checkpoint = sa.Table(
     sa.Column("counts", sa.LargeBinary, nullable=False),
     sa.Column("problems", sa.LargeBinary, nullable=False),
 )
+# A few numbers for each saved arm, so that one more day can be checked without the history. It too can be deleted.
+outline = sa.Table(
+    "betaboard_outline",
+    metadata,
+    sa.Column("basis", sa.JSON, nullable=False),
+    sa.Column("arms", sa.LargeBinary, nullable=False),
+)
 decisions = sa.Table(
     "betaboard_decisions",
     metadata,
@@ -75,11 +82,30 @@ definitions = sa.Table(
     sa.Column("saved_by", sa.Text, nullable=False),
     sa.Column("saved_at", sa.Float(53), nullable=False),
 )
+notes = sa.Table(
+    "betaboard_notes",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("experiment", sa.Text, nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("saved_by", sa.Text, nullable=False),
+    sa.Column("saved_at", sa.Float(53), nullable=False),
+)
+# What `betaboard watch` has said, for as long as it holds.
+news = sa.Table(
+    "betaboard_news",
+    metadata,
+    sa.Column("subject", sa.Text, nullable=False),  # the folded name of an experiment or a live source
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("detail", sa.Text, nullable=False),  # what tells two of one kind apart
+    sa.Column("delivered", sa.Boolean, nullable=False),  # or else a run is posting it
+    sa.Column("saved_at", sa.Float(53), nullable=False),
+)
 
 
 def packed(counts: Counts) -> dict[str, bytes]:
     """The `counts` and `problems` of a row."""
-    return {"counts": _parquet(counts.table.dropna(axis="columns", how="all")), "problems": _parquet(counts.problems)}
+    return {"counts": parquet(counts.table.dropna(axis="columns", how="all")), "problems": parquet(counts.problems)}
 
 
 def unpacked(row: Any, notes: Sequence[str] = ()) -> Counts:
@@ -87,16 +113,16 @@ def unpacked(row: Any, notes: Sequence[str] = ()) -> Counts:
 
 
 def packed_files(files: Sequence[tuple[str, bytes]]) -> bytes:
-    return _parquet(pd.DataFrame(files, columns=["name", "content"]))
+    return parquet(pd.DataFrame(files, columns=["name", "content"]))
 
 
-def unpacked_files(parquet: bytes) -> list[tuple[str, bytes]]:
-    return list(frame(parquet).itertuples(index=False, name=None))
+def unpacked_files(data: bytes) -> list[tuple[str, bytes]]:
+    return list(frame(data).itertuples(index=False, name=None))
 
 
-def frame(parquet: bytes) -> pd.DataFrame:
-    return pd.read_parquet(io.BytesIO(parquet))
+def frame(data: bytes) -> pd.DataFrame:
+    return pd.read_parquet(io.BytesIO(data))
 
 
-def _parquet(table: pd.DataFrame) -> bytes:
+def parquet(table: pd.DataFrame) -> bytes:
     return table.to_parquet(index=False, compression="zstd")

@@ -36,6 +36,10 @@ def import_buttons(visit: Visit, saved: Import) -> None:
     """For one that is in effect."""
     why_not = None if visit.intake.can_reopen(saved) else NOT_KEPT
     correct_button(lambda: session.visit().intake.reopen(saved), str(saved.id), why_not)
+    if saved.report.presumed:
+        apart = session.writer(lambda store, who: store.keep_apart(who, saved.id))
+        tip = "Keep both: the saved test gets its figures back, and this file becomes a new one."
+        st.button("It's another test", f"apart {saved.id}", icon=":material/call_split:", on_click=apart, help=tip)
     undo = session.writer(lambda store, who: store.undo(who, saved.id))
     st.button("Undo", f"undo {saved.id}", icon=":material/undo:", on_click=undo)
 

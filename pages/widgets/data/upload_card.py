@@ -22,6 +22,7 @@ def upload_card(visit: Visit, pending: Pending, *, newest: bool) -> None:
         with card_heading(upload.name, _effect(visit, pending), badge(visit, pending)):
             if not question or question.answers:  # otherwise the form is the question
                 correct_button(lambda: upload, upload.key)
+            apart_button(pending)
             remove_button(upload)
         if question:
             _ask(upload, question)
@@ -56,6 +57,12 @@ def save_button(visit: Visit, upload: Upload) -> None:
     if visit.can_save:
         label = "Save" if visit.workspace.is_local else "Save for the team"
         st.button(label, f"save {upload.key}", type="primary", icon=":material/save:", on_click=save)
+
+
+def apart_button(pending: Pending) -> None:
+    is_presumed = pending.report and pending.report.presumed
+    if is_presumed and st.button("It's another test", f"apart {pending.upload.key}", icon=":material/call_split:"):
+        apply_corrections(pending.upload, {SAME_TEST: False})
 
 
 def remove_button(upload: Upload) -> None:
