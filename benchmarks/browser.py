@@ -71,12 +71,12 @@ def clicks(browser: Browser, url: str) -> dict[str, float]:
         page.wait_for_function(drawn("for each experiment"))
     page.get_by_role("link", name="Plan").click()
     page.wait_for_function(drawn("Chance by days"))
-    field = page.get_by_label("Lift worth finding (%)", exact=True)
+    field = page.get_by_label("Gain to find (%)", exact=True)
     found = f"() => document.body.innerText.includes('+7.0%.') && ({drawn('Chance by days')})()"
     times["plan"] = [timed(page, lambda: (field.fill("7"), field.press("Enter")), found)]
     settle(page)
     for _ in range(5):
-        found = "() => document.body.innerText.includes('Better is')"
+        found = "() => document.body.innerText.includes('Worth of one')"
         times.setdefault("metrics", []).append(timed(page, page.get_by_role("link", name="Metrics").click, found))
         menu(page, "Plan")
     page.close()
@@ -106,6 +106,8 @@ async def crowd(url: str, process: psutil.Process) -> None:
         for screen, words in {"": "for each experiment", "Experiment": "Curves of", "Insights": "As measured"}.items():
             if screen:
                 await page.get_by_role("link", name=screen).click()
+            if screen == "Insights":
+                await page.get_by_role("tab", name="Programme").click()
             await page.wait_for_function(drawn(words), polling=500)
             errors += await page.get_by_test_id("stException").count()
             peak = max(peak, process.memory_info().rss)

@@ -1,8 +1,10 @@
 """Betaboard's library: `analyze(read("export.csv"))`."""
 
-from .analysis.portfolio.insights import changes, programme, true_lifts, waiting_costs
+from .analysis.portfolio.insights import changes, programme, true_lifts
 from .analysis.portfolio.learned_prior import learn_prior, past_controls
+from .analysis.portfolio.ledger import ledger, ledger_totals
 from .analysis.portfolio.planning import Plan
+from .analysis.portfolio.waiting import waiting_costs
 from .analysis.results import Results
 from .domain.counts import Counts
 from .domain.settings import Prior, Settings
@@ -26,6 +28,8 @@ __all__ = [
     "fit_beta",
     "fit_gamma",
     "learn_prior",
+    "ledger",
+    "ledger_totals",
     "past_controls",
     "programme",
     "read",

@@ -18,8 +18,8 @@ def chance(p: float) -> str:
 
 
 def short_of_the_bar(p: float) -> float:
-    """A chance near 1, cut to a tenth of a point, so that no rounding can take it across a bar such as 99.5%."""
-    return math.floor(p * 1000 + 1e-6) / 1000 if 0.99 < p <= 0.999 else p
+    """A high chance, cut to a tenth of a point, so that no rounding can take it across a bar such as 98%."""
+    return math.floor(p * 1000 + 1e-6) / 1000 if 0.89 < p <= 0.999 else p
 
 
 @lru_cache(maxsize=256)

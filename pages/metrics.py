@@ -69,6 +69,7 @@ def metric_row(metric: Any, layers: Layers, columns: int, *, is_private: bool) -
         inputs.choice("role", role_in_use(metric))
         inputs.choice("goal", goal_in_use(metric))
         inputs.margin(applies=metric.guardrail > 0)
+        inputs.worth()
         if metric.may_repeat or inputs.value("repeats") is not None:
             inputs.choice("repeats", "Not known")
         if metric.may_return or inputs.value("returning") is not None:
@@ -116,6 +117,8 @@ enter()
 visit, board = session.visit(), session.board()
 layers, audience, metrics = visit.layers, Audience(visit), board.metrics
 with heading("Metrics", board):
+    with st.popover(escape_markdown(layers.current.currency or "Currency"), icon=":material/payments:"):
+        Inputs(layers, ()).currency()
     download_button(layers)
 st.subheader(headline(metrics), anchor=False)
 with st.container(gap="xxsmall"):
@@ -131,7 +134,7 @@ with st.container():
     if metrics.empty:
         st.info("No metric matches this search.")
 with st.container(gap="xsmall"):
-    columns = 4 if metrics["may_repeat"].any() else 3
+    columns = 5 if metrics["may_repeat"].any() else 4
     for metric in controls.paged(metrics, "metric_page", METRICS_A_PAGE):
         is_private = audience.at_best is Reach.SAVED and not audience.is_everybody("metrics", metric.metric)
         metric_row(metric, layers, columns, is_private=is_private)

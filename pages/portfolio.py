@@ -1,6 +1,5 @@
 """Portfolio: what needs me today?"""
 
-import math
 from typing import Any
 
 import pandas as pd
@@ -11,6 +10,7 @@ from core.domain.verdict import Verdict
 from core.present import tables
 from core.present.charts import portfolio as charts
 from core.present.labels import LABELS, VERDICTS
+from core.present.money import money_note
 from core.workspace import portfolio
 from core.workspace.board import Board
 from pages.shell import address, session
@@ -22,11 +22,9 @@ from pages.widgets.heading import heading
 from pages.widgets.questions import portfolio_questions
 from pages.widgets.settings_form import settings_button
 from pages.widgets.share import share_button
-from pages.widgets.tables import experiment_table
+from pages.widgets.tables import experiment_table, one_page
 from pages.widgets.uploaded import uploaded
 from pages.widgets.verdicts import LOOKS
-
-ROWS_A_PAGE = 100
 
 
 def verdict_filter(board: Board) -> str | None:
@@ -62,16 +60,6 @@ def clear_filters() -> None:
 def sort_by(heading: str) -> None:
     if order := tables.ORDER_OF.get(heading):
         address.change(sort=order, page=None)
-
-
-def one_page(rows: pd.DataFrame) -> pd.DataFrame:
-    if len(rows) <= ROWS_A_PAGE:
-        return rows
-    with st.container(horizontal=True, vertical_alignment="center"):
-        start = ROWS_A_PAGE * (controls.pagination("page", math.ceil(len(rows) / ROWS_A_PAGE)) - 1)
-        page = rows.iloc[start : start + ROWS_A_PAGE]
-        st.caption(f"{start + 1:,} to {start + len(page):,} of {len(rows):,}")
-    return page
 
 
 def lifts_chart(page: pd.DataFrame, listed: int) -> None:
@@ -116,15 +104,16 @@ if shown.empty:
     st.stop()
 with st.container():
     meaning = VERDICTS[Verdict(verdict)].meaning if verdict in VERDICTS else ""
-    st.caption(f"{meaning} Lift is that of the best variant other than control. Click a row to see why.")
+    notes = [meaning, "Lift is that of the best variant other than control.", *money_note(shown)]
+    st.caption(" ".join([*notes, "Click a row to see why."]))
     if verdict == Verdict.CHECK_DATA:
         news.splits_to_confirm(board, shown)
 
 listing = st.container()
-page = one_page(shown)
+page = one_page(shown, "page")
 with listing:
     experiment_table(
-        tables.portfolio(page),
+        tables.portfolio(page, board.results.settings.currency),
         f"portfolio by {filters['order']}",  # a new key lets go of the heading that was clicked
         "Experiments, with each one's verdict and lift",
         on_sort=sort_by,

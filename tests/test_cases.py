@@ -2,6 +2,7 @@
 
 A case may give `options`, the `exit` status, words that its `message_has`, a number of result `rows`, and rows to
 `expect`. With `asks` only a question is right, and with `or_asks` a question is right too. Any other is asked nothing.
+A `tolerance` is for answers that another method gave, and a flag after "!" must be absent.
 """
 
 import json
@@ -17,20 +18,20 @@ NAMES = ("experiment", "metric", "variant")
 
 
 def agrees(column, found, row, case):
-    wanted = row[column]
+    wanted, rough = row[column], case.get("tolerance")
     if column == "flags":
-        return wanted in found.split(";")
+        return (wanted.lstrip("!") in found.split(";")) != wanted.startswith("!")
     if isinstance(wanted, list):
         return found in wanted
     if not isinstance(wanted, float):
         return found == wanted
     if column.startswith("p_"):
-        return found == pytest.approx(wanted, abs=1e-6)
+        return found == pytest.approx(wanted, abs=rough or 1e-6)
     if column == "expected_loss":  # a difference of near-equal means, so it is judged on their scale
         return found == pytest.approx(wanted, abs=1e-6 * (abs(row["estimate"]) + wanted))
     if column.startswith("lift"):
-        return found == pytest.approx(wanted, abs=case.get("lift_tolerance", 1e-4) * (1 + wanted))
-    return found == pytest.approx(wanted, rel=1e-6)
+        return found == pytest.approx(wanted, abs=(rough or case.get("lift_tolerance", 1e-4)) * (1 + wanted))
+    return found == pytest.approx(wanted, rel=rough if rough and column not in ("sample_size", "observed") else 1e-6)
 
 
 def is_meant(row, wanted):

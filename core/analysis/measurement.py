@@ -9,6 +9,7 @@ from ..models import Sums
 from .comparison import Comparison, compare
 from .dispersion import Dispersion, settle_dispersion
 from .observations import Observation, totals
+from .progress import Progress, track_progress
 from .reference import with_fair_reference
 from .significance import Significance, assess
 from .strata import Strata, study_strata
@@ -27,6 +28,7 @@ class Measurement:
     strata: Strata
     dispersion: Dispersion
     comparison: Comparison
+    progress: Progress
     significance: Significance
     traffic: Traffic
 
@@ -37,12 +39,15 @@ def measure(design: Design, observations: Observation, settings: Settings) -> Me
     strata = study_strata(arms, observations, sums, settings)
     dispersion = settle_dispersion(arms, sums, strata.noise, strata.calendar.busiest_day)
     comparison = compare(arms, sums, dispersion, settings)
-    witnessed = with_purchases_as_witness(Design(design.experiments, arms), sums, comparison, settings)
+    progress = track_progress(design, observations, sums, strata.calendar, settings)
+    witnessed = with_purchases_as_witness(Design(design.experiments, arms), sums, comparison, progress, settings)
     if witnessed is not arms and design.experiments.control_guessed.any():  # its stand-in goes by the deciding metric
         return measure(Design(design.experiments, witnessed), observations, settings)
     arms = witnessed
-    significance = assess(Design(design.experiments, arms), sums, dispersion, strata.noise, comparison, settings)
+    significance = assess(
+        Design(design.experiments, arms), sums, dispersion, strata.noise, comparison, progress, settings
+    )
     traffic = check_traffic(arms, sums, strata.split, settings)
     return Measurement(
-        design.experiments, observations, arms, sums, strata, dispersion, comparison, significance, traffic
+        design.experiments, observations, arms, sums, strata, dispersion, comparison, progress, significance, traffic
     )

@@ -27,7 +27,9 @@ def with_fair_reference(design: Design, totals: Sums, settings: Settings) -> Arm
     with np.errstate(all="ignore"):
         variance = np.nan_to_num(unit_variance / totals.size)
     error = np.sqrt(variance[stand_in] + variance[runner_up])
-    clear_lead = merit[stand_in] - merit[runner_up] > max(special.ndtri(settings.bar) - SLACK, 0) * error
+    protocol = design.experiments.protocol
+    usual_bar = np.isnan(protocol.bar) & np.isnan(protocol.days) & np.isnan(protocol.first_days)  # else any lead may do
+    clear_lead = merit[stand_in] - merit[runner_up] > usual_bar * max(special.ndtri(settings.bar) - SLACK, 0) * error
 
     swapped = (design.experiments.control_guessed & clear_lead)[experiments.of]
     is_runner_up = arms.variant.id == arms.variant.id[runner_up][experiments.of]

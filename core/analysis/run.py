@@ -10,6 +10,7 @@ from .decision.forecast import Forecast, forecast
 from .decision.judge import Decision, judge
 from .health import Finding, run_checks
 from .measurement import Measurement, measure
+from .money import YearlyValue, yearly_values
 from .observations import Observation
 from .portfolio.realistic import RealisticLift, shrink_lifts
 from .questions import Outcome, open_questions
@@ -24,6 +25,7 @@ class Analysis:
     forecast: Forecast  # one row an experiment
     realistic: RealisticLift  # one row an arm
     lift_distributions: dict[str, Spread]  # by metric
+    yearly: YearlyValue  # one row an arm
 
 
 def run(design: Design, observations: Observation, settings: Settings) -> Analysis:
@@ -36,4 +38,5 @@ def run(design: Design, observations: Observation, settings: Settings) -> Analys
     decision.verdict[asked[~broken[asked]]] = Verdict.NEEDS_ANSWER
     realistic, distributions = shrink_lifts(measured, ~broken, settings)
     days_left = forecast(measured, decision, settings)
-    return Analysis(measured, findings, decision, questions, days_left, realistic, distributions)
+    yearly = yearly_values(measured, realistic, ~broken, settings)
+    return Analysis(measured, findings, decision, questions, days_left, realistic, distributions, yearly)

@@ -12,8 +12,11 @@ from ..domain.design import Arm, Design
 from ..domain.settings import Settings
 from ..inference.groups import Array
 from ..models import Sums
+from .bar import bar_for
 from .comparison import Comparison
 from .dispersion import Dispersion
+from .margin import score_within
+from .progress import Progress
 from .strata.noise import DailyNoise
 
 
@@ -30,8 +33,13 @@ class Shortfall(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Significance(Batch):
+    """In a non-inferiority test, better and worse on the deciding metric are than control less the margin."""
+
     shortfall: Each[Shortfall]
-    bar: Each[float]
+    bar: Each[float]  # the team's, by which harm is judged. A plan never makes that wait
+    chance: Each[float]  # of being better, or in an open contest of being best
+    needed: Each[float]  # the `chance` that counts as better: today's on the deciding metric, and elsewhere the `bar`
+    slack: Each[float]  # the margin in standard errors, or 0
     better: Each[bool]
     worse: Each[bool]
 
@@ -40,30 +48,42 @@ class Significance(Batch):
         return self.shortfall == Shortfall.NOTHING
 
 
-def bar_for(variants: Array | int, settings: Settings) -> Array:
-    """The chance of beating control that a call needs: Bonferroni's correction over the variants besides control."""
-    return 1 - (1 - settings.bar) / np.maximum(variants - 1, 1)
-
-
 def assess(
-    design: Design, totals: Sums, dispersion: Dispersion, noise: DailyNoise, comparison: Comparison, settings: Settings
+    design: Design,
+    totals: Sums,
+    dispersion: Dispersion,
+    noise: DailyNoise,
+    comparison: Comparison,
+    progress: Progress,
+    settings: Settings,
 ) -> Significance:
-    arms, effect = design.arms, comparison.effect
-    metrics = arms.by_metric
+    arms, effect, experiments = design.arms, comparison.effect, design.experiments
+    metrics, decides, experiment = arms.by_metric, arms.metric.is_primary, arms.metric.experiment_id
     # With no control there is nothing to beat but all the others, and P(best) needs no correction for their number.
-    open_contest = design.experiments.control_guessed[arms.metric.experiment_id] & arms.metric.is_primary
-    bar = np.where(open_contest[metrics.first], settings.bar, bar_for(metrics.sum(totals.size > 0), settings))
-    chance = np.where(open_contest, comparison.ranking.p_best, effect.p_beat_control)
+    open_contest = experiments.control_guessed[experiment] & decides
+    bar = np.where(open_contest, settings.bar, bar_for(metrics.sum(totals.size > 0), settings)[metrics.of])
+    needed = np.where(decides, progress.needed, bar)
+
+    margin = np.where(decides, experiments.protocol.margin[experiment], np.nan)
+    within = score_within(margin, arms.metric.sign, effect, settings)
+    has_margin = ~np.isnan(within)
+    score = np.where(has_margin, within, effect.score)
+    p_acceptable = np.where(has_margin, special.ndtr(within), effect.p_beat_control)
+    chance = np.where(open_contest, comparison.ranking.p_best, p_acceptable)
 
     caution = np.where(dispersion.from_allowance, 1, noise.caution * _pooling_penalty(arms, totals, dispersion))
-    firm = (caution <= 1) | (np.abs(effect.score) >= special.ndtri(bar)[metrics.of] * np.sqrt(caution))
+    cautious = special.ndtr(np.abs(score) / np.sqrt(caution))
     # A flat prior alone can favour a tiny arm, so the counts must point the same way.
-    merit, bar = arms.merit(totals), bar[metrics.of]
+    merit = arms.merit(totals)
+    to_beat = merit[arms.control] - np.where(has_margin, margin * np.abs(merit[arms.control]), 0)
     return Significance(
         shortfall=_shortfall(arms, totals, dispersion, comparison, settings)[metrics.of],
         bar=bar,
-        better=firm & (chance >= bar) & (merit > merit[arms.control]),
-        worse=firm & (effect.p_beat_control <= 1 - bar) & (merit < merit[arms.control]),
+        chance=chance,
+        needed=needed,
+        slack=np.where(has_margin, within - effect.score, 0),
+        better=((caution <= 1) | (cautious >= needed)) & (chance >= needed) & (merit > to_beat),
+        worse=((caution <= 1) | (cautious >= bar)) & (p_acceptable <= 1 - bar) & (merit < to_beat),
     )
 
 

@@ -9,22 +9,26 @@ from ..domain.metric import Role, Source, Stage
 from ..domain.settings import Settings
 from ..inference.groups import Array
 from ..models import Sums
+from .bar import bar_for
 from .comparison import Comparison
-from .significance import bar_for
+from .progress import Progress
 
 AGREEMENT = 0.8  # how likely the money must be to have moved the same way
 
 
-def with_purchases_as_witness(design: Design, totals: Sums, comparison: Comparison, settings: Settings) -> Arm:
+def with_purchases_as_witness(
+    design: Design, totals: Sums, comparison: Comparison, progress: Progress, settings: Settings
+) -> Arm:
     """The arms, with purchases as primary wherever they are clear, the money is not, and the two agree."""
     arms, experiments, metric = design.arms, design.arms.by_experiment, design.arms.metric
-    money = metric.is_primary & (metric.stage <= Stage.REVENUE) & design.experiments.primary_guessed[experiments.of]
+    guessed = design.experiments.primary_guessed & np.isnan(design.experiments.protocol.margin)  # a margin is for one
+    money = metric.is_primary & (metric.stage <= Stage.REVENUE) & guessed[experiments.of]
     if not money.any():
         return arms
     witness = _purchases(arms, totals, experiments.any(money)[experiments.of])
 
     chance, bar = comparison.effect.p_beat_control, bar_for(arms.by_metric.sizes[metric.id], settings)
-    wins, loses = chance >= bar, chance <= 1 - bar
+    wins, loses = chance >= progress.needed, chance <= 1 - bar
     on_money = np.bincount(arms.variant.id, np.where(money, chance, 0))[arms.variant.id]
     agrees = (wins & (on_money >= AGREEMENT)) | (loses & (on_money <= 1 - AGREEMENT))
     objects = (wins | loses) & (money | (witness & ~agrees))

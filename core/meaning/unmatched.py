@@ -41,6 +41,8 @@ def _within_experiments(design: Design, settings: Settings) -> Iterator[Problem]
             metrics += [*definition.metrics, definition.primary]
             if definition.control and _absent([definition.control], variants.name):
                 faults.append(f"It has no variant {quoted(definition.control)} to be its control.")
+            if definition.margin and design.experiments.control_guessed[experiments[0]]:
+                faults.append("It has a margin but no control to hold it against, so the margin is not used.")
             split = definition.split
             if split not in (None, ANY_SPLIT) and planned_shares(split, variants.name, variants.is_control) is None:
                 faults.append("Its planned split does not have one share for each variant, and is not used.")

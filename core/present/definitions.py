@@ -34,6 +34,27 @@ FIELDS = {
         "Whether the same people are counted again on other days.",
         {False: "Are new", True: "Come back"},
     ),
+    "worth": Field(
+        "Worth of one",
+        "The money that one unit brings, such as 40 for a purchase, or costs where lower is better. 1 for an amount of "
+        "money. It gives each variant a yearly value.",
+    ),
+    "currency": Field("Currency", "A code or a symbol, such as EUR or $. Nothing is converted."),
+    "planned_days": Field(
+        "Length in days",
+        "It gets a final call on its last day. Set in its first week, a length lowers the bar to about 98% by then.",
+    ),
+    "bar": Field(
+        "Its own bar", "How sure a winner must be, on the last day if it has a length. Lower means more false winners."
+    ),
+    "own_margin": Field(
+        "Not worse than",
+        "For a change that need not win, such as a migration: the loss that you can live with, such as 1%.",
+    ),
+    "hypothesis": Field("Hypothesis"),
+    "owner": Field("Owner"),
+    "tags": Field("Tags"),
+    "link": Field("Link"),
     "primary": Field("Deciding metric"),
     "control": Field("Control"),
     "split": Field(
@@ -148,5 +169,7 @@ def described_own(change: Mapping[str, Any] | None) -> Iterator[str]:
             yield f"{quoted(value)} is the owner"
         elif field == "tags" and value:
             yield f"tagged {listed(value, 3)}"
+        elif field in ("hypothesis", "link"):
+            yield f"a {field}"
         else:
             yield f"its own {field.replace('_', ' ')}"

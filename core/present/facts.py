@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from ..analysis.health import CHECKS
 from ..analysis.questions.doubts import Cause
@@ -33,7 +34,16 @@ class Facts(NamedTuple):
     estimate: float
     expected_loss: float
     p_beat_control: float
-    bar: float
+    chance: float  # the one that is held against the bar
+    needed: float
+    needed_at_end: float
+    own_margin: float
+    planned_days: float
+    plan_ended: bool
+    final_verdict: Verdict | None  # that of the plan's last day, where the data goes on
+    final_stands: bool
+    final_chance: float
+    final_needed: float
     better: bool
     worse: bool
     lift: float
@@ -71,6 +81,7 @@ def facts(analysis: Analysis) -> Iterator[Facts]:
     measured, decision, findings = analysis.measured, analysis.decision, analysis.findings
     arms, comparison, challenger, leader = measured.arms, measured.comparison, decision.challenger, decision.leader
     effect, significance = comparison.effect[challenger], measured.significance[challenger]
+    protocol, progress = measured.experiments.protocol, measured.progress[challenger]
     faults = findings[findings.blocks]
     cautions = findings[np.array([CHECKS[flag].qualifies_a_win for flag in findings.flag], bool)]
 
@@ -90,7 +101,16 @@ def facts(analysis: Analysis) -> Iterator[Facts]:
         "estimate": at(comparison.estimate.mean, leader, np.nan),
         "expected_loss": at(comparison.ranking.expected_loss, leader, np.nan),
         "p_beat_control": effect.p_beat_control,
-        "bar": significance.bar,
+        "chance": significance.chance,
+        "needed": significance.needed,
+        "needed_at_end": special.ndtr(progress.boundary.score(protocol.days)),
+        "own_margin": np.where(significance.slack == 0, np.nan, protocol.margin),
+        "planned_days": protocol.days,
+        "plan_ended": progress.plan_ended,
+        "final_verdict": decision.final.verdict,
+        "final_stands": decision.final_stands,
+        "final_chance": decision.final.chance,
+        "final_needed": decision.final.needed,
         "better": significance.better,
         "worse": significance.worse,
         "lift": effect.lift,

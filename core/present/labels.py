@@ -1,14 +1,12 @@
 """The words for verdicts and terms, the same on every screen and in every report."""
 
 from functools import lru_cache
-from math import isnan
 from typing import NamedTuple
 
 import pandas as pd
 
-from ..analysis.decision.forecast import HORIZON
 from ..domain.verdict import Verdict
-from ..wording import plural, quoted
+from ..wording import quoted
 
 
 class Label(NamedTuple):
@@ -18,7 +16,9 @@ class Label(NamedTuple):
 
 # In the order that a manager should see them.
 VERDICTS = {
-    Verdict.SHIP: Label("Ship", "A variant beats control at the decision bar."),
+    Verdict.SHIP: Label(
+        "Ship", "A variant beats control at the decision bar. With a margin, it is only shown not to be worse."
+    ),
     Verdict.NEEDS_ANSWER: Label("Needs answer", "The call depends on something that the data does not say."),
     Verdict.CHECK_DATA: Label("Check data", "Something in the data is broken, so the numbers cannot be trusted yet."),
     Verdict.KEEP_CONTROL: Label("Keep control", "Every variant is worse, or unlikely to win by enough to matter."),
@@ -52,7 +52,11 @@ TERMS = {
     "lift": "The change from control, as a share of control. +10% turns a 5.0% rate into 5.5%.",
     "realistic_lift": "Winners look better than they are. This is the lift to expect, judging by the portfolio.",
     "risk": "What you would lose, on average, by choosing this variant now rather than the true best.",
-    "time_left": "By the first figure a decision has one chance in four, and by the second three in four.",
+    "needed": "The best variant's chance of beating control, or of being within its margin, and the chance that a Ship "
+    "verdict needs today. With a planned length, that falls to about 98% on the last day.",
+    "call_due": "A plan's last day. Without a plan (~), the day by which a call has an even chance at this traffic.",
+    "yearly_value": "A year of the lift to expect, or of the measured lift where there is none, on all of the test's "
+    "traffic.",
     "health": "Checks on the data itself, such as whether traffic was split as planned.",
 }
 
@@ -71,13 +75,3 @@ def to_do(verdicts: pd.Series) -> str:
     """Such as "3 to ship, 2 to leave running"."""
     tally = {what: verdicts.isin(kinds).sum() for what, kinds in TO_DO.items()}
     return ", ".join(f"{number:,} {what}" for what, number in tally.items() if number)
-
-
-def time_left(soon: float, late: float) -> str:
-    if isnan(soon):
-        return ""
-    if soon > HORIZON:
-        return "Unlikely ever to decide"
-    if late > HORIZON:
-        return f"{plural(soon, 'day')} to over a year"
-    return f"{soon:.0f} to {late:.0f} more days" if soon < late else f"About {plural(late, 'more day')}"

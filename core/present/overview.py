@@ -11,6 +11,7 @@ from ..domain.experiment import Status
 from ..domain.verdict import Verdict
 from ..models import MODELS
 from . import tables
+from .plans import plan_facts
 from .shown import effects, risk, shown
 
 
@@ -36,6 +37,7 @@ def facts(one: Results) -> list[str]:
         found.append(f"{'ended' if it.status == Status.ENDED else 'data to'} {wording.day(it.last_date)}")
     if planned.nunique() > 1:
         found.append(f"planned split {wording.plan(planned)}")
+    found += plan_facts(it)
     return found + [wording.clipped(text, 300) for text in (it.owner, it.description) if pd.notna(text)]
 
 

@@ -1,7 +1,7 @@
 """Each verdict's reason, as sentences that a manager can read aloud."""
 
 from collections.abc import Callable
-from math import floor, isnan
+from math import isnan
 from typing import Any
 
 from ..analysis.run import Analysis
@@ -11,15 +11,21 @@ from ..domain.verdict import Verdict
 from ..wording import bar, chance, clipped, lift, percent, plural, quoted, span
 from .facts import Facts, facts
 from .labels import call
+from .plans import has
 from .shown import risk
 
 
 def reasons(analysis: Analysis, settings: Settings) -> list[str]:
     """One for each experiment."""
     return [
-        f"{call(it.verdict, it.challenger, it.control)}. {SENTENCES[it.verdict](it, settings)}{it.elsewhere}"
+        f"{call(it.verdict, it.challenger, it.control)}. {_sentences(it, settings)}{it.elsewhere}"
         for it in facts(analysis)
     ]
+
+
+def _sentences(it: Facts, settings: Settings) -> str:
+    stands = it.final_stands and it.verdict != Verdict.NEEDS_ANSWER
+    return (_final_call if stands else SENTENCES[it.verdict])(it, settings)
 
 
 def why(it: Any) -> str:
@@ -44,16 +50,45 @@ def _standing(it: Facts) -> str:
     return f"{text}, and choosing it now risks {risk(it.expected_loss, it.estimate, it.model)} of {clipped(it.metric)}."
 
 
+def _aim(it: Facts) -> str:
+    if not isnan(it.own_margin):
+        return f"to lose under {percent(it.own_margin)} against {quoted(it.control)}"
+    return f"to {'be higher than' if it.goal_unknown else 'beat'} {quoted(it.control)}"
+
+
+def _wins(it: Facts) -> str:
+    return "wins" if isnan(it.own_margin) else "is within its margin"
+
+
+def _needs(it: Facts) -> str:
+    if it.days < it.planned_days and bar(it.needed_at_end) != bar(it.needed):
+        return f"needs {bar(it.needed)} today, and {bar(it.needed_at_end)} on day {it.planned_days:.0f}"
+    return f"needs {bar(it.needed)}"
+
+
+def _final_call(it: Facts, _: Settings) -> str:
+    """The call of the plan's last day, where all the data would give another."""
+    ended = f"When its plan ended after {plural(it.planned_days, 'day')}"
+    if it.verdict != Verdict.SHIP:
+        return f"{ended}, that was the call. With the days since, {quoted(it.challenger)} {_change(it)}."
+    odds = f"it was {has(it.final_chance)} likely {_aim(it)}, and needed {bar(it.final_needed)}"
+    return f"{ended}, {odds}. With the days since, it {_change(it)}.{_take_care(it)}"
+
+
+def _take_care(it: Facts) -> str:
+    return f" Take care: {it.caution[0].lower()}{it.caution[1:]}" if it.caution else ""
+
+
 def _ship(it: Facts, _: Settings) -> str:
-    beat = "be higher than" if it.goal_unknown else "beat"
-    text = f"It is {chance(it.p_beat_control)} likely to {beat} {quoted(it.control)}, and {_change(it)}."
+    odds = it.p_beat_control if isnan(it.own_margin) else it.chance
+    text = f"It is {chance(odds)} likely {_aim(it)}, and {_change(it)}."
+    if it.plan_ended and not it.final_verdict:
+        text += f" The last day of its plan needs {bar(it.needed)}."
     if it.rival:
         text += f" {quoted(it.rival)} is about as good."
     if it.passed_over:
         text += f" {quoted(it.passed_over)} does better, but has not cleared a guardrail."
-    if it.caution:
-        text += f" Take care: {it.caution[0].lower()}{it.caution[1:]}"
-    return text
+    return text + _take_care(it)
 
 
 def _check_data(it: Facts, _: Settings) -> str:
@@ -67,9 +102,11 @@ def _needs_answer(it: Facts, _: Settings) -> str:
 def _keep_control(it: Facts, settings: Settings) -> str:
     name = quoted(it.challenger)
     if it.guardrail:
-        text = f"{name} wins, but {_hurts(it)}" if it.better else f"{name} {_hurts(it)}"
+        text = f"{name} {_wins(it)}, but {_hurts(it)}" if it.better else f"{name} {_hurts(it)}"
     elif it.reversal:
         text = f"{name} has turned worse: {it.reversal}."
+    elif it.worse and not isnan(it.own_margin):
+        text = f"{name} loses more than the {percent(it.own_margin)} allowed: it {_change(it)}."
     elif it.worse:
         text = f"{name} is {'lower' if it.goal_unknown else 'worse'}: it {_change(it)}."
     else:
@@ -90,29 +127,34 @@ def _held_up(it: Facts) -> str:
     if it.reversal:
         return f"{name} cannot be judged on its total: {it.reversal}."
     if it.guardrail:
-        return f"{name} wins, but {_hurts(it)}" if it.better else f"{name} {_hurts(it)}"
+        return f"{name} {_wins(it)}, but {_hurts(it)}" if it.better else f"{name} {_hurts(it)}"
     if it.unproven and it.better:
         safe = "safe on" if isnan(it.margin) else f"to lose under {percent(it.margin)} on"
-        return f"{name} wins, but has not been shown {safe} {clipped(it.unproven)}, a guardrail."
+        return f"{name} {_wins(it)}, but has not been shown {safe} {clipped(it.unproven)}, a guardrail."
     return ""
 
 
 def _keep_running(it: Facts, settings: Settings) -> str:
-    text = f"{quoted(it.leader)} {_standing(it)}"
+    has_margin = not isnan(it.own_margin)
+    within = f"{quoted(it.challenger)} is {has(it.chance)} likely {_aim(it)}." if has_margin else ""
+    text = within or f"{quoted(it.leader)} {_standing(it)}"
     if it.days < settings.min_days:
         return f"{text} It has run {it.days:.0f} of the {plural(settings.min_days, 'day')} that a call needs."
     if obstacle := _held_up(it):
         return obstacle if it.better or it.reversal else f"{text} {obstacle}"
-    if not it.has_control and it.p_best < it.bar:
-        return f"{text} A winner needs {bar(it.bar)}."
-    if not it.better and it.p_beat_control >= it.bar:
+    if not it.has_control and it.p_best < it.needed:
+        return f"{text} A winner {_needs(it)}."
+    if not it.better and it.chance >= it.needed:
         return f"{text} The data is too uneven for that to be a safe call yet."
+    if has_margin:
+        return f"{text} Shipping it {_needs(it)}."
     if not it.p_beat_control > 0.5:
         return text
     if it.variants == 2:
-        return f"{text} A winner needs {bar(it.bar)}."
-    odds = bar(it.p_beat_control, floor) if it.p_beat_control > 0.99 else chance(it.p_beat_control)
-    return f"{text} {quoted(it.challenger)} is {odds} likely to beat control, and a winner needs {bar(it.bar)}."
+        return f"{text} A winner {_needs(it)}."
+    return (
+        f"{text} {quoted(it.challenger)} is {has(it.p_beat_control)} likely to beat control, and a winner {_needs(it)}."
+    )
 
 
 def _too_early(it: Facts, settings: Settings) -> str:
@@ -128,12 +170,21 @@ def _too_early(it: Facts, settings: Settings) -> str:
 
 
 def _inconclusive(it: Facts, settings: Settings) -> str:
+    ended = f"Its plan of {plural(it.planned_days, 'day')} ended" if it.plan_ended else "It ended"
     if isnan(it.p_best):
-        return f"It ended too soon to tell. {_too_early(it, settings)}"
-    if obstacle := _held_up(it):
-        return f"It ended with no clear answer. {obstacle}"
+        return f"{ended} too soon to tell. {_too_early(it, settings)}"
     ending = "with no clear answer" if it.shortfall is Shortfall.NOTHING else "on too little data"
-    return f"It ended {ending}. The best bet, {quoted(it.leader)}, {_standing(it)}"
+    if it.final_verdict == Verdict.SHIP:
+        ending = "with a winner, which the days since have undone"
+    if obstacle := _held_up(it):
+        return f"{ended} {ending}. {obstacle}"
+    if isnan(it.own_margin):
+        text = f"{ended} {ending}. The best bet, {quoted(it.leader)}, {_standing(it)}"
+    else:
+        text = f"{ended} {ending}. {quoted(it.challenger)} is {has(it.chance)} likely {_aim(it)}."
+    if it.plan_ended and it.chance > 0.5:
+        text += f" A winner {'now needs' if it.final_verdict else 'needed'} {bar(it.needed)}."
+    return text
 
 
 SENTENCES: dict[Verdict, Callable[[Facts, Settings], str]] = {

@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ..analysis.health import CHECKS
+from ..analysis.money import valued_arms
 from ..analysis.results import Results
 from ..analysis.run import Analysis
 from ..batch import NONE
@@ -22,18 +23,21 @@ from .reasons import reasons
 
 REALISTIC = ["realistic_lift", "realistic_lower", "realistic_upper", "p_no_better"]
 EFFECT = ["lift", "lift_lower", "lift_upper", "difference"]
+YEARLY = ["yearly_value", "yearly_lower", "yearly_upper"]
 VARIANT_COLUMNS = [
     *("experiment", "metric", "variant", "is_control", "sample_size", "observed"),
     *("estimate", "estimate_lower", "estimate_upper", "estimate_variance", "p_best", "p_beat_control"),
     *("expected_loss", *EFFECT, *REALISTIC, "model", "goal", "role", "verdict", "winner", "flags"),
     *("total", "few_in_control", "too_little"),
+    *(*YEARLY, "yearly_claimed"),
 ]
 OF_CHALLENGER = ["p_beat_control", *EFFECT, "few_in_control", *REALISTIC]
 EXPERIMENT_COLUMNS = [
     *("experiment", "verdict", "reason", "winner", "flags", "guardrail", "metric", "model", "goal", "control"),
     *("leader", "p_best", "challenger", *OF_CHALLENGER, "variants", "sample_size", "days"),
     *("days_left_low", "days_left_high", "daily_cost", "last_date", "status", "owner", "description"),
-    *("hypothesis", "tags", "link", "planned_days", "planned_end", "margin"),
+    *("hypothesis", "tags", "link", "planned_days", "planned_end", "plan_ended", "margin"),
+    *("chance", "needed", "days_to_call", "call_date", "valued_metric", *YEARLY),
     *("control_assumed", "metric_assumed", "goal_assumed", "too_little", "decision", "decision_note"),
 ]
 CHECK_COLUMNS = ["experiment", "code", "blocks", "message", "fix"]
@@ -81,6 +85,10 @@ def _by_arm(analysis: Analysis) -> dict[str, Any]:
         "realistic_lower": realistic.lower,
         "realistic_upper": realistic.upper,
         "p_no_better": realistic.p_no_better,
+        "yearly_value": analysis.yearly.value,
+        "yearly_lower": analysis.yearly.lower,
+        "yearly_upper": analysis.yearly.upper,
+        "yearly_claimed": analysis.yearly.claimed,
         "too_little": ~measured.significance.enough_data,
     }
 
@@ -91,6 +99,10 @@ def _by_experiment(analysis: Analysis, by_arm: dict[str, Any], settings: Setting
     calendar, metric = measured.strata.calendar[challenger], arms.metric[challenger]
     nothing = by_arm["variant"].take(np.full(len(decision), NONE), allow_fill=True)
     last_date = np.where(metric.dated, calendar.last_time, np.nan)
+    valued, days_to_call = valued_arms(arms, challenger), analysis.forecast.days_to_call
+
+    def date_after(days: Array) -> Any:
+        return pd.to_datetime(np.floor(last_date) + np.where(np.isinf(days), np.nan, days), unit="D")
 
     def variant(rows: Array) -> Any:
         return by_arm["variant"].take(rows, allow_fill=True)
@@ -112,7 +124,14 @@ def _by_experiment(analysis: Analysis, by_arm: dict[str, Any], settings: Setting
         "days": calendar.days,
         "last_date": pd.to_datetime(last_date, unit="D"),
         "planned_days": experiments.protocol.days,
-        "planned_end": pd.to_datetime(np.floor(last_date) + experiments.protocol.days - calendar.days, unit="D"),
+        "planned_end": date_after(experiments.protocol.days - calendar.days),
+        "plan_ended": measured.progress.plan_ended[challenger],
+        "chance": measured.significance.chance[challenger],
+        "needed": measured.significance.needed[challenger],
+        "days_to_call": days_to_call,
+        "call_date": date_after(days_to_call),
+        "valued_metric": by_arm["metric"].take(valued, allow_fill=True),
+        **{name: np.where(valued == NONE, np.nan, by_arm[name][valued]) for name in YEARLY},
         "margin": experiments.protocol.margin,
         "days_left_low": analysis.forecast.days_left_low,
         "days_left_high": analysis.forecast.days_left_high,

@@ -9,7 +9,7 @@ from ..domain.verdict import Verdict
 from ..models import MODELS, Model
 
 LIFTS = ["lift", "lift_lower", "lift_upper", "realistic_lift", "realistic_lower", "realistic_upper"]
-STANDING = ["leader", "p_best", "p_beat_control", "expected_loss"]
+STANDING = ["leader", "p_best", "p_beat_control", "chance", "expected_loss"]
 
 
 def shown(rows: pd.DataFrame) -> pd.DataFrame:

@@ -13,7 +13,9 @@ from ..domain.metric import Goal, Role
 from ..domain.verdict import Verdict
 from ..models import MODELS
 from ..wording import EMPTY
-from .labels import LABELS, VERDICTS, time_left, to_do
+from .labels import LABELS, VERDICTS, to_do
+from .money import money
+from .plans import call_due, has_and_needs
 from .shown import effects, risk, shown
 
 ROLE_ORDER = {Role.PRIMARY: 1, Role.GUARDRAIL: 2, Role.SECONDARY: 3}
@@ -33,13 +35,15 @@ ORDERS: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
     "Largest lift": lambda rows: rows.sort_values(["few_in_control", "lift"], ascending=[True, False]),
     "Smallest lift": lambda rows: rows.sort_values(["few_in_control", "lift"]),
     "Surest leader": lambda rows: rows.sort_values("p_best", ascending=False, kind="stable"),
-    "Soonest decision": lambda rows: rows.sort_values(["days_left_high", "days_left_low"]),
+    "Soonest decision": lambda rows: rows.sort_values(["days_to_call", "days_left_low"]),
+    "Most valuable": lambda rows: rows.sort_values("yearly_value", ascending=False, kind="stable"),
     "Name": lambda rows: rows.sort_values("experiment", key=lambda names: names.str.lower()),
     "Owner": lambda rows: rows.sort_values("owner", kind="stable"),
 }
 # The order that a click on a column's heading asks for.
 ORDER_OF = {"Experiment": "Name", "Verdict": "Decisions first", "Chance best": "Surest leader", "Owner": "Owner"}
-ORDER_OF |= {"Lift": "Largest lift", "Likely range": "Largest lift", "Health and notes": "Soonest decision"}
+ORDER_OF |= {"Lift": "Largest lift", "Likely range": "Largest lift", "Call due": "Soonest decision"}
+ORDER_OF |= {"A year": "Most valuable"}
 
 
 def headline(experiments: pd.DataFrame) -> str:
@@ -51,9 +55,10 @@ def health(flags: str) -> str:
     return ", ".join(CHECKS[code].title for code in flags.split(";")) if flags else "OK"
 
 
-def portfolio(experiments: pd.DataFrame) -> pd.DataFrame:
+def portfolio(experiments: pd.DataFrame, currency: str | None = None) -> pd.DataFrame:
     """One row an experiment. Lift is that of the winner, or else of the best variant other than control."""
     rows = shown(experiments)
+    each = list(rows.itertuples())
     table = pd.DataFrame(
         {
             "Experiment": rows["experiment"],
@@ -63,12 +68,15 @@ def portfolio(experiments: pd.DataFrame) -> pd.DataFrame:
             "Lift": effects(rows),
             "Likely range": list(map(wording.span, rows["lift_lower"], rows["lift_upper"])),
             "Expect": rows["realistic_lift"].map(wording.lift),
-            "Health and notes": [_notes(it) for it in rows.itertuples()],
+            "A year": rows["yearly_value"].map(lambda amount: money(amount, currency)),
+            "Has / needs": list(map(has_and_needs, each)),
+            "Call due": list(map(call_due, each)),
+            "Health and notes": list(map(_notes, each)),
             "Owner": rows["owner"].fillna(""),
         },
         rows.index,
     )
-    return _without_empty(table, "Expect", "Owner")
+    return _without_empty(table, "Expect", "A year", "Has / needs", "Call due", "Owner")
 
 
 def _notes(it: Any) -> str:
@@ -77,7 +85,7 @@ def _notes(it: Any) -> str:
         health(it.flags) if it.flags else "",
         f"{'Hurts' if it.verdict == Verdict.KEEP_CONTROL else 'May hurt'} {it.guardrail}" if it.guardrail else "",
         "Lower is better" if it.goal == Goal.LOWER else "",
-        time_left(it.days_left_low, it.days_left_high),
+        "" if np.isnan(it.margin) else f"Margin of {wording.percent(it.margin)}",
     ]
     return " · ".join(filter(None, notes)) or "OK"
 
@@ -106,10 +114,11 @@ def variants(one: Results, metric: str) -> pd.DataFrame:
             "Lift": effects(rows),
             "Likely range": likely_ranges(one, rows),
             "Expect": rows["realistic_lift"].map(wording.lift),
+            "A year": rows["yearly_value"].map(lambda amount: money(amount, one.settings.currency)),
             "Risk": [risk(row.expected_loss, row.estimate, model) for row in rows.itertuples()],
         }
     )
-    return _without_empty(table, "Expect")
+    return _without_empty(table, "Expect", "A year")
 
 
 def likely_ranges(one: Results, rows: pd.DataFrame) -> list[str]:
@@ -146,6 +155,8 @@ def _marks(one: Results, rows: pd.DataFrame) -> np.ndarray:
     clear, rose = significance.better | significance.worse, significance.better == (metric.sign > 0)
     likely_worse = 1 - rows["p_beat_control"].to_numpy() >= one.settings.guardrail_bar
     cases = {
+        "  ✓ within margin": significance.better & (significance.slack != 0),
+        "  ✗ beyond margin": significance.worse & (significance.slack != 0),
         "  ↑ higher": clear & metric.goal_guessed & rose,
         "  ↓ lower": clear & metric.goal_guessed,
         "  ✓ better": significance.better,

@@ -1,7 +1,6 @@
 """Changing definitions: for everybody where a person may, and otherwise as their own what-if."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -9,9 +8,8 @@ from typing import NamedTuple
 from ..analysis.results import Results
 from ..domain.definitions import merged
 from ..domain.settings import Settings
-from ..domain.split import ANY_SPLIT, shares_in
-from ..wording import listed
 from .definitions import NAMED_IN, Names, Patch, divided, respelled, without
+from .plans import upcoming, with_bars_kept
 from .visit import Visit
 
 
@@ -79,7 +77,7 @@ def define(visit: Visit, patch: Patch) -> Defined:
         TeamError: The store cannot be written to. Nothing has changed.
     """
     layers = visit.layers
-    patch = respelled(patch, layers.current.as_patch())
+    patch = respelled(with_bars_kept(patch, visit), layers.current.as_patch())
     wanted = _unmasked(layers.current.updated(patch), patch, layers.team)
     shared, _ = divided(patch, Audience(visit).is_everybody)
     what_ifs = without(wanted.changes_from(layers.team), shared)
@@ -97,7 +95,8 @@ def savable(visit: Visit, patch: Patch) -> Patch:
 
 def unused(visit: Visit) -> Patch:
     """The saved definitions of what is no longer in the shared data."""
-    return divided(visit.layers.saved.as_patch(), visit.workspace.names(visit.who).has)[1]
+    _, absent = divided(visit.layers.saved.as_patch(), visit.workspace.names(visit.who).has)
+    return merged(absent, {"experiments": dict.fromkeys(upcoming(visit))})
 
 
 def forget(visit: Visit, kind: str, name: str) -> None:
@@ -112,25 +111,6 @@ def suggested_splits(chosen: Results) -> Patch:
     for row in chosen.splits.dropna(subset="suggested").itertuples():
         splits.setdefault(row.experiment, {})[row.variant] = float(f"{100 * row.suggested:.6g}")
     return {"experiments": {name: {"split": shares} for name, shares in splits.items()}}
-
-
-def margin_from(text: str) -> float:
-    """A percentage as people type it. Raises ValueError if it is none."""
-    found = re.fullmatch(r"\s*(\d{1,2}|\d{0,2}[.,]\d{1,6})\s*%?\s*", text)
-    if not found:
-        raise ValueError("Write the margin as a percentage below 100, such as 2%.")
-    return round(float(found[1].replace(",", ".")) / 100, 9)
-
-
-def split_from(text: str, variants: Sequence[str]) -> str | dict[str, float]:
-    """A typed split by variant, so that it outlives a change of control. Raises ValueError if it does not fit them."""
-    text = text.strip().lower()
-    if text == ANY_SPLIT:
-        return text
-    shares = shares_in(text)
-    if len(shares) != len(variants):
-        raise ValueError(f"Give {len(variants)} shares, in this order: {listed(variants)}.")
-    return dict(zip(variants, shares, strict=True))
 
 
 def _unmasked(settings: Settings, patch: Patch, team: Settings) -> Settings:

@@ -68,16 +68,24 @@ def pills(
     return st.pills(label, list(labels), format_func=labels.__getitem__, **bound, **options)
 
 
-def switch(label: str, name: str, labels: Mapping[str, str]) -> str | None:
+def switch(label: str, name: str, labels: Mapping[str, str], **options: Any) -> str | None:
     """A row of buttons of which one is always on, at first the first."""
     default = next(iter(labels))
-    bound = controlled(name, address.choice(name, labels) or default, _writer(name, default), keyword="default")
-    return st.segmented_control(label, list(labels), format_func=labels.__getitem__, required=True, **bound)
+    bound = controlled(
+        name, address.choice(name, labels) or default, _writer(name, default), keyword="default", choices=labels
+    )
+    return st.segmented_control(label, list(labels), format_func=labels.__getitem__, required=True, **bound, **options)
 
 
 def search(label: str, name: str, *, clears: Sequence[str] = (), **options: Any) -> str:
     bound = controlled(name, address.text(name), _writer(name, "", clears))
     return st.text_input(label, type="search", live=True, label_visibility="collapsed", **bound, **options) or ""
+
+
+def text(label: str, name: str, **options: Any) -> str:
+    return (
+        st.text_input(label, max_chars=200, **controlled(name, address.text(name), _writer(name, "")), **options) or ""
+    )
 
 
 def number(

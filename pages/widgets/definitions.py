@@ -9,8 +9,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.present.definitions import FIELDS
 from core.wording import clipped
-from core.workspace.defining import Reach, margin_from
+from core.workspace.defining import Reach
 from core.workspace.definitions import Layers, patch_at
+from core.workspace.typed import margin_from, worth_from
 from pages.shell import session
 from pages.shell.markdown import escape_markdown
 from pages.widgets import controls
@@ -58,7 +59,16 @@ class Inputs:
         """A box that shows `text`. `parse` turns what is typed into the field's value, or raises ValueError."""
         about, change = FIELDS[field], self._changer(field, lambda new: parse(new) if new.strip() else None)
         bound = controls.controlled(self._name(field), text, change)
-        st.text_input(about.label, max_chars=200, **bound, **options)
+        options.setdefault("max_chars", 200)
+        st.text_input(options.pop("label", about.label), **bound, **options)
+
+    def worth(self, **options: Any) -> None:
+        text = "" if (worth := self.value("worth")) is None else f"{worth:.9f}".rstrip("0").rstrip(".")
+        self.text("worth", text, worth_from, placeholder="None", help=FIELDS["worth"].meaning, **options)
+
+    def currency(self, **options: Any) -> None:
+        text, about = self.value("currency") or "", FIELDS["currency"]
+        self.text("currency", text, str.strip, placeholder="Such as EUR", help=about.meaning, max_chars=12, **options)
 
     def margin(self, *, applies: bool, otherwise: str = "None") -> None:
         margin = self.value("margin")

@@ -10,8 +10,9 @@ from core.domain.metric import Role, Source
 from core.models import MODELS
 from core.present.definitions import FIELDS, settled, split_text
 from core.present.labels import call
-from core.workspace.defining import Audience, split_from
+from core.workspace.defining import Audience
 from core.workspace.definitions import Layers
+from core.workspace.typed import split_from
 from pages.shell import session
 from pages.shell.markdown import escape_markdown
 from pages.widgets import controls
@@ -31,12 +32,14 @@ def experiment_definitions(one: Results) -> None:
         st.markdown(f"With these definitions: **{LOOKS[experiment.verdict].coloured(decision)}**")
         st.caption(f"What you set here holds for this experiment alone, and overrides its file and Metrics. {note}")
         columns = 4 if metrics["may_repeat"].any() and len(metrics) > 1 else 3
-        _design(one, experiment, metrics, Inputs(layers, path), columns)
+        design_card(one, Inputs(layers, path), columns)
         for metric in controls.paged(metrics, "definitions_page", METRICS_A_PAGE):
             _metric(layers, metric, columns, is_alone=len(metrics) == 1)
 
 
-def _design(one: Results, experiment: Any, metrics: pd.DataFrame, inputs: Inputs, columns: int) -> None:
+def design_card(one: Results, inputs: Inputs, columns: int) -> None:
+    """The deciding metric, the control and the split."""
+    experiment, metrics = next(one.experiments.itertuples()), one.metrics
     variants = one.variants.sort_values("is_control", ascending=False, kind="stable")["variant"].unique().tolist()
     source = metrics.loc[metrics["metric"] == experiment.metric, "role_source"].iloc[0]
     planned = one.splits.set_index("variant")["planned"].reindex(variants)

@@ -9,7 +9,7 @@ from core import Results, wording
 from core.domain.metric import Goal
 from core.present import tables
 from core.present.charts import experiment as charts
-from core.present.labels import TERMS, VERDICTS, call, time_left
+from core.present.labels import TERMS, VERDICTS, call
 from core.present.overview import check_title, facts, key_figures
 from core.present.reasons import why
 from core.present.reports.text import assumptions
@@ -19,6 +19,7 @@ from pages.shell.markdown import escape_markdown
 from pages.widgets import controls
 from pages.widgets.charts import show_chart
 from pages.widgets.experiment_definitions import experiment_definitions
+from pages.widgets.experiment_plan import experiment_plan, purpose, standing, yearly_value
 from pages.widgets.health import ConfirmSplit, blocking_checks, health_tab
 from pages.widgets.questions import experiment_questions
 from pages.widgets.tables import show_table
@@ -62,6 +63,7 @@ def experiment_view(one: Results, confirm_split: ConfirmSplit, board: Board | No
     if one.has_segments(metric):
         views["Segments"] = lambda: _segments(one, metric)
     if board:
+        views["Plan"] = lambda: experiment_plan(one)
         views["Definitions"] = lambda: experiment_definitions(one)
     controls.tabs("tab", views)
 
@@ -77,8 +79,9 @@ def _verdict(one: Results, experiment: Any) -> DeltaGenerator:
         st.markdown(escape_markdown(why(experiment)))
         place = st.empty()
         st.caption(escape_markdown(" · ".join([*facts(one), *assumptions(experiment)])))
-        if left := time_left(experiment.days_left_low, experiment.days_left_high):
-            st.markdown(f":material/event: **{left}** at the current traffic.", help=TERMS["time_left"])
+        purpose(experiment)
+        standing(experiment)
+        yearly_value(one)
         if notes:
             badges = " ".join(f":orange-badge[:material/info: {note}]" for note in notes)
             st.markdown(f"{badges} :small[See Health, below.]")

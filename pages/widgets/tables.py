@@ -1,5 +1,6 @@
 """The way a table is shown."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,7 @@ from core.models import MODELS
 from core.present.charts.figure import VERDICT_COLOURS
 from core.present.labels import LABELS, TERMS
 from pages.shell import address
+from pages.widgets import controls
 
 # What a column's heading means.
 TIPS = {
@@ -23,7 +25,14 @@ TIPS = {
     "Observed": "What was counted, with no statistics applied.",
     "Expect": TERMS["realistic_lift"],
     "Risk": TERMS["risk"],
-    "Health and notes": TERMS["health"] + " For a running test, also the days that it is likely to need.",
+    "Health and notes": TERMS["health"],
+    "Has / needs": TERMS["needed"],
+    "Call due": TERMS["call_due"],
+    "A year": TERMS["yearly_value"],
+    "Claimed": "A year of the lift as it was measured.",
+    "Realistic": TERMS["yearly_value"],
+    "Lost a day": "In the metric's own units.",
+    "Per 1,000": "Lost for every 1,000 visitors, or whatever else the metric is per.",
 }
 FIGURES = {
     "Chance best",
@@ -34,6 +43,10 @@ FIGURES = {
     "Winners",
     "Win rate",
     "Measured",
+    "A year",
+    "Claimed",
+    "Realistic",
+    "Cost a day",
     "Lost a day",
     "Per 1,000",
     "Risk",
@@ -41,8 +54,8 @@ FIGURES = {
     *(title for model in MODELS.values() for title in (model.size_title, model.total_title) if title),
 }
 NAMES = {"Variant", "Metric", "Owner", "Decision"}
-WIDTHS = {"Health and notes": 235, "Leader": 130}
-MOST_WITHOUT_SCROLLING = 15
+WIDTHS = {"Health and notes": 130, "Leader": 110, "Has / needs": 105, "Call due": 85}
+MOST_WITHOUT_SCROLLING, ROWS_A_PAGE = 15, 100
 
 
 def show_table(table: pd.DataFrame, alt: str, columns: dict[str, Any] | None = None, **options: Any) -> Any:
@@ -99,6 +112,25 @@ def experiment_table(
         rows.append(click["row"])
     if rows and rows[0] < len(names):
         address.open_experiment(names.iloc[rows[0]])
+
+
+def paged_experiment_table(table: pd.DataFrame, key: str, alt: str) -> None:
+    """An `experiment_table` of any length."""
+    listing = st.container()
+    page = one_page(table, f"{key}_page")
+    with listing:
+        experiment_table(page, key, alt, height="content" if len(page) <= 12 else 460)
+
+
+def one_page(rows: pd.DataFrame, name: str) -> pd.DataFrame:
+    """The rows of the page that the address gives under this `name`. Where there are several, it shows the choice."""
+    if len(rows) <= ROWS_A_PAGE:
+        return rows
+    with st.container(horizontal=True, vertical_alignment="center"):
+        start = ROWS_A_PAGE * (controls.pagination(name, math.ceil(len(rows) / ROWS_A_PAGE)) - 1)
+        page = rows.iloc[start : start + ROWS_A_PAGE]
+        st.caption(f"{start + 1:,} to {start + len(page):,} of {len(rows):,}")
+    return page
 
 
 def _text_column(column: pd.Series) -> Any:

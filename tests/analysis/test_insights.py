@@ -1,12 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.realism import first_calls
-from benchmarks.simulated import daily, totals
+from benchmarks.simulated import totals
 from core import Plan, Settings, analyze, changes, learn_prior, past_controls, programme, true_lifts, waiting_costs
+from core.analysis.portfolio.waiting import uncosted
 from core.reading.past import read_numbers
-from tests.analysis.tables import counts, days
+from tests.analysis.tables import counts, days, means
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +24,7 @@ def world():
 def test_realistic_lifts_and_false_winners_come_true(world):
     results, lifts = world
     table, summary = results.experiments, programme(results).iloc[0]
-    won, true_gain = table["verdict"] == "ship", np.expm1(np.log1p(lifts[table["verdict"] == "ship"]).mean())
+    won, true_gain = table["verdict"] == "ship", lifts[table["verdict"] == "ship"].mean()
     assert summary["claimed"] > 1.2 * true_gain
     assert summary["realistic"] == pytest.approx(true_gain, rel=0.07)
     assert summary["false_winners"] == pytest.approx((lifts[won] <= 0).sum(), rel=0.2)
@@ -94,19 +96,6 @@ def test_any_table_of_past_results_is_read():
         read_numbers(("past.csv", b""))
 
 
-def test_a_plan_matches_a_simulation_through_analyze():
-    simulated = first_calls(daily(4000, [1, 1], each_day=1500, base=0.04, lift=0.15, days=12))
-    planned = Plan(base_rate=0.04, daily_visitors=3000).chances(0.15, 12)["decision"]
-    assert planned.to_numpy() == pytest.approx(simulated.to_numpy(), abs=0.03)
-
-
-@pytest.mark.parametrize("goal", ["higher", "lower"])
-def test_the_smallest_lift_has_the_chance_asked_for(goal):
-    plan = Plan(base_rate=0.05, daily_visitors=3000, variants=3)
-    assert plan.chances(plan.smallest_lift(21, goal=goal), 21)["ship"].iloc[-1] == pytest.approx(0.8, abs=0.04)
-    assert np.isnan(plan.smallest_lift(6, goal=goal))
-
-
 def test_a_plan_for_the_usual_lifts_matches_the_portfolio(world):
     results, _ = world
     plan = Plan(base_rate=0.05, daily_visitors=16000, settings=Settings(bar=0.97, min_days=0))
@@ -116,3 +105,65 @@ def test_a_plan_for_the_usual_lifts_matches_the_portfolio(world):
 
 def test_a_portfolio_too_small_for_a_fit_has_no_true_lifts():
     assert true_lifts(analyze(totals(3))).empty
+
+
+def portfolio(**tests):
+    return pd.concat([table.assign(experiment=name) for name, table in tests.items()], ignore_index=True)
+
+
+def test_gains_are_the_plain_average_of_the_portfolios_winners_on_one_metric():
+    table = portfolio(
+        doubled=counts((9000, 450), (9000, 900), metric="Purchases"),
+        slight=counts((9000, 450), (9000, 585), metric="Purchases"),
+        stopped=counts((9000, 450), (9000, 700), metric="Purchases"),
+        from_nothing=counts((9000, 1), (9000, 40), metric="Purchases"),
+        migrated=counts((900000, 378000), (900000, 377500), metric="Purchases"),
+        email=counts((9000, 450), (9000, 800), metric="Opened"),
+    )
+    results = analyze(
+        table, Settings(experiments={"migrated": {"margin": 0.01}}, metrics={"Opened": {"repeats": False}})
+    )
+    rows = results.experiments
+    results = replace(results, experiments=rows.assign(decision=rows["experiment"].map({"stopped": "stopped"})))
+    record = programme(results, "metric")
+    assert record.loc["Purchases", "claimed"] == pytest.approx((1.0 + 0.3) / 2, abs=0.005)
+    assert record.loc["Opened", "claimed"] == pytest.approx(rows["lift"].iloc[-1])
+    assert record.loc["Purchases", ["winners", "averaged", "stopped", "in_points", "not_worse"]].tolist() == [
+        5,
+        2,
+        1,
+        1,
+        1,
+    ]
+    assert programme(results, metric="Opened")["winners"].tolist() == [1]
+
+
+def test_the_win_rate_leaves_out_ended_tests_with_no_usable_data_and_every_grouping_adds_up():
+    table = portfolio(
+        won=days(([5000] * 7, 250), ([5000] * 7, 350), owner="x"),
+        flat=counts((9000, 450), (9000, 460), status="ended"),
+        empty=counts((12, 0), (11, 1), status="ended"),
+        broken=counts((9000, 450), (5000, 460)),
+    )
+    results = analyze(table)
+    columns = ["experiments", "broken", "too_little", "usable", "winners"]
+    assert programme(results)[[*columns, "win_rate"]].iloc[0].tolist() == [4, 1, 1, 2, 1, 0.5]
+    for by in ("owner", "month", "metric"):
+        assert programme(results, by)[columns].sum().tolist() == [4, 1, 1, 2, 1]
+
+
+def test_waiting_costs_cover_every_model_in_money_and_account_for_every_experiment():
+    table = portfolio(
+        mean=days(([1000] * 7, 10), ([1000] * 7, 12), names=("visitors", "mean"), sd=8, metric="Revenue"),
+        rate=days(([1000] * 7, 100), ([1000] * 7, 200), names=("exposure", "events"), metric="Orders"),
+        wait=days(([3000] * 7, 100), ([2000] * 7, 100), names=("total_time", "events"), metric="Wait"),
+        undated=means(10, 12, metric="Revenue"),
+        ended=means(10, 12, metric="Revenue", status="ended"),
+    )
+    results = analyze(table, Settings(metrics={"Revenue": {"worth": 1}, "Orders": {"worth": 30}}))
+    costs = waiting_costs(results).set_index("experiment")
+    assert costs.index.tolist() == ["rate", "mean", "wait", "undated"]
+    assert costs["daily_money"].tolist() == pytest.approx([3000, 2000, np.nan, np.nan], rel=0.01, nan_ok=True)
+    assert costs.loc["wait", "daily_cost"] == pytest.approx(100 * 10, rel=0.01)
+    assert costs.loc["undated", "cost_per_1000"] == pytest.approx(1000, rel=0.01)
+    assert uncosted(results).dropna().tolist() == ["ended"]

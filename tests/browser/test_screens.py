@@ -128,8 +128,13 @@ def test_settings_show_on_every_screen_and_travel_with_the_link(visit, app):
 
 def test_insights(visit, app, real):
     page = visit(f"{app}/insights")
+    click(page, "Worth")
+    type_in(page, "Currency", "$")
+    type_in(page, "Purchases", 40)
+    sees(page, re.compile(r"winners are worth about \$[\d,]+ a year"))
+    page.keyboard.press("Escape")
     for tab, words in {
-        "Cost of waiting": "Conversions lost",
+        "Cost of waiting": "Money lost",
         "Compare": "Curves of",
         "Programme": "noise taken out",
         "Priors": "fitted prior",
@@ -148,12 +153,28 @@ def test_insights(visit, app, real):
 
 def test_plan(visit, app):
     page = visit(f"{app}/plan?rate=5&daily=2200&lift=10")
-    sees(page, re.compile(r"Allow 3\d days"))
+    sees(page, re.compile(r"Allow 2[78] days"))
     type_in(page, "Visitors a day, in all", 50)
     sees(page, "Even a year")
     choose(page, "Start from a past experiment", "Rounded buttons")
     sees(page, "Allow 7 days")
     chart(page, "Chance by days")
+    sees(choose(page, "Start from a past experiment", "Cancellation page offer"), "a true lift of −10.0%")
+    sees(choose(page, "Deciding metric", "Revenue"), "Standard deviation")
+    click(page, "Save as a plan")
+    type_in(page, "Name", "Bundles")
+    sees(page, "planned_days")
+    upload(menu(click(page, "Close"), "Data"), ("Old.csv", b"variant,visitors,conversions\nA,9000,450\nB,9000,470"))
+    sees(choose(menu(page, "Plan"), "Start from a past experiment", "Old"), "no dates, so this figure is not its own")
+
+
+def test_a_running_test_is_given_a_plan(visit, app):
+    page = visit(f"{app}/experiment?experiment=Delivery+date+promise&tab=Plan")
+    sees(page, "Has 98.8% · needs 99.5% today. A call has an even chance by")
+    sees(type_in(page, "Length in days", "2 weeks"), "final call on 24 Dec 2026, after 10 more days")
+    sees(type_in(page, "Hypothesis", "A *date* reassures"), "Hypothesis: A *date* reassures")
+    choose(page, "Experiment", "Size guide link")
+    sees(type_in(page, "Length in days", 28), "the bar stays that of an open-ended test")
 
 
 def test_quick_test(visit, app):
@@ -233,11 +254,13 @@ def test_hostile_names_stay_text_on_every_screen(visit, app):
     for screen in ("Data", "Portfolio", "Plan", "Metrics", "Insights"):
         menu(page, screen)
         is_all_text()
-    for tab in ("Cost of waiting", "Compare", "Priors"):
+    for tab in ("Programme", "Cost of waiting", "Compare", "Priors"):
         click(page, tab, "tab")
         is_all_text()
     menu(page, "Experiment")
-    for name, tab in zip(NAMES, ["Over time", "Segments", "All metrics", "Health", "Definitions"] * 3, strict=False):
+    for name, tab in zip(
+        NAMES, ["Over time", "Segments", "All metrics", "Health", "Definitions", "Plan"] * 3, strict=False
+    ):
         choose(page, "Experiment", name)
         click(page, tab, "tab")
         expect(curves(page)).to_have_count(4)

@@ -12,6 +12,7 @@ from core.present.reports.text import provenance
 from core.workspace import catalogue, defining, portfolio
 from core.workspace.errors import TeamError
 from core.workspace.store import Store
+from core.workspace.typed import margin_from, split_from
 from core.workspace.visit import Visit
 from core.workspace.workspace import Workspace
 from tests.workspace.samples import EDITOR, VIEWER, csv, save, totals
@@ -195,14 +196,14 @@ def test_the_catalogue_counts_where_each_metrics_meaning_comes_from():
 
 
 def test_typed_margins_and_splits():
-    assert list(map(defining.margin_from, ["2", " 2 % ", "0,5%", ".5", "0"])) == [0.02, 0.02, 0.005, 0.005, 0]
-    assert defining.split_from("90% / 10%", ["old", "new"]) == {"old": 90, "new": 10}
-    assert defining.split_from(" Any", ["old", "new"]) == "any"
+    assert list(map(margin_from, ["2", " 2 % ", "0,5%", ".5", "0"])) == [0.02, 0.02, 0.005, 0.005, 0]
+    assert split_from("90% / 10%", ["old", "new"]) == {"old": 90, "new": 10}
+    assert split_from(" Any", ["old", "new"]) == "any"
     for text in ("100", "-1", "nan", "lots"):
         with pytest.raises(ValueError, match="percentage below 100"):
-            defining.margin_from(text)
+            margin_from(text)
     with pytest.raises(ValueError, match="Give 3 shares"):
-        defining.split_from("90/10", "ABC")
+        split_from("90/10", "ABC")
 
 
 FIELDS = {"role": ["primary", "guardrail"], "goal": ["higher", "lower"], "margin": [0, 0.02], "repeats": [True, False]}

@@ -8,6 +8,7 @@ from scipy import special
 from ...batch import NONE, Batch, Each
 from ...domain.settings import Settings
 from ...inference.groups import Array
+from ..margin import score_within
 from ..measurement import Measurement
 
 
@@ -30,8 +31,9 @@ def check_guardrails(measured: Measurement, settings: Settings) -> Guardrails:
     live = (np.bincount(variant, measured.totals.size) > 0)[variant] & ~arms.variant.is_control
     guardrail = arms.metric.is_guardrail & ~arms.metric.goal_unknown & live
     how_many = np.maximum(np.bincount(variant, guardrail), 1)[variant]
-    p_safe = _chance_within_margin(measured, guardrail, settings)
     p_no_loss = measured.comparison.effect.p_beat_control
+    within = score_within(arms.metric.margin, arms.metric.sign, measured.comparison.effect, settings)
+    p_safe = np.where(np.isnan(within), p_no_loss, special.ndtr(within))
 
     # Without a percentage lift there is no margin to measure by, so any clear loss counts.
     harmed = guardrail & significance.worse & (np.fmax(p_safe, p_no_loss) <= (1 - significance.bar) / how_many)
@@ -48,16 +50,3 @@ def check_guardrails(measured: Measurement, settings: Settings) -> Guardrails:
 
     clear = least_safe(harmed)
     return Guardrails(clear, np.where(clear == NONE, least_safe(doubted), clear), least_safe(unproven))
-
-
-def _chance_within_margin(measured: Measurement, guardrail: Array, settings: Settings) -> Array:
-    """P(the loss is less than the margin). Beyond a margin of zero, the log lift is taken as normal."""
-    chance = measured.comparison.effect.p_beat_control.copy()
-    rows = np.flatnonzero(guardrail & (measured.arms.metric.margin > 0) & (measured.comparison.effect.lift_lower > -1))
-    effect, metric = measured.comparison.effect[rows], measured.arms.metric[rows]
-    error = (np.log1p(effect.lift_upper) - np.log1p(effect.lift_lower)) / (
-        2 * special.ndtri((1 + settings.interval) / 2)
-    )
-    room = metric.sign * (np.log1p(effect.lift) - np.log1p(-metric.sign * metric.margin))
-    chance[rows] = special.ndtr(room / error)
-    return chance

@@ -22,6 +22,7 @@ class Evidence:
     vetoed: Array | np.bool = np.False_  # it clearly harms a guardrail
     held: Array | np.bool = np.False_  # a guardrail is in doubt, so it cannot ship yet
     unsteady: Array | np.bool = np.False_  # its lift has reversed, so its total says nothing of its worth
+    needs_gain: Array | np.bool = np.True_  # otherwise it need only be within a margin, and no gain is too small
     has_control: Array | np.bool = np.True_  # otherwise there is no incumbent to fall back on
 
 
@@ -36,7 +37,7 @@ def decide(seen: Evidence, groups: Groups, settings: Settings, *, early: Array, 
         waiting: Which have not yet run their minimum days.
     """
     ships = seen.better & ~(seen.vetoed | seen.held | seen.unsteady)
-    futile = (seen.gain_high < settings.min_lift) & ~seen.unsteady
+    futile = (seen.gain_high < settings.min_lift) & seen.needs_gain & ~seen.unsteady
     harmless = (seen.gain_low > -settings.min_lift) & ~(seen.worse | seen.vetoed | seen.held)
     losing = seen.vetoed | (seen.worse & seen.has_control)
     # A winner that a guardrail holds up is worth waiting for, however small its gain.

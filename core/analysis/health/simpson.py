@@ -15,9 +15,9 @@ class SimpsonsParadox(BlockingCheck):
     fix = "Go by the like-for-like comparison, or upload only days and segments that had the same split."
 
     def shows(self) -> Array:
-        like_for_like, metrics = self.measured.strata.like_for_like, self.arms.by_metric
-        pooled, within = self.measured.comparison.effect.score, like_for_like.score
-        decisive = special.ndtri(self.measured.significance.bar[metrics.first])[metrics.of]
+        like_for_like, significance = self.measured.strata.like_for_like, self.measured.significance
+        pooled, within = np.array([self.measured.comparison.effect.score, like_for_like.score]) + significance.slack
+        decisive = special.ndtri(np.where(pooled > 0, np.fmin(significance.needed, significance.bar), significance.bar))
         opposed = (pooled * within < 0) & (np.fmax(np.abs(pooled), np.abs(within)) >= decisive)
         unearned = (np.abs(pooled) >= decisive) & (np.abs(within) < decisive) & (like_for_like.gap > 1)
         return (opposed | unearned) & (self.arms.metric.is_primary | self.arms.metric.is_guardrail)

@@ -23,6 +23,7 @@ class Stale(Check):
 
     def shows(self) -> Array:
         running = ~self.measured.experiments.ended[self.arms.metric.experiment_id]
+        running &= ~self.measured.progress.plan_ended
         return running & (self.days_behind > self.settings.stale_days)
 
     def message(self, arm: int) -> str:

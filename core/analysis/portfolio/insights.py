@@ -1,51 +1,64 @@
-"""The programme's record: its win rate, its true lifts, what waiting costs and what has changed."""
+"""The programme's record: its win rate, its true lifts and what has changed."""
 
 import numpy as np
 import pandas as pd
 
-from ...domain.experiment import Status
 from ...domain.metric import Goal, Role
 from ...domain.verdict import Verdict
-from ...models import MODELS
 from ..results import Results
 from .realistic import ALL_PRIMARY
 
 CALLS = [Verdict.SHIP, Verdict.KEEP_CONTROL, Verdict.NO_DIFFERENCE]
-UNUSABLE = [Verdict.CHECK_DATA, Verdict.TOO_EARLY]
-PROPORTIONS = [name for name, model in MODELS.items() if model.is_proportion]
 
 
-def programme(results: Results, by: str | None = None) -> pd.DataFrame:
+def programme(results: Results, by: str | None = None, metric: str | None = None) -> pd.DataFrame:
     """Win rate and the winners' impact.
 
     Args:
         results: What `analyze` returned.
-        by: "owner", or "month" of an experiment's last data. By default there is one row for all.
+        by: "metric", "owner", or "month" of an experiment's last data. Those that have none form a group of their own.
+            By default there is one row for all.
+        metric: Only the experiments that this metric decides. Gains on different metrics are not alike.
 
     Returns:
-        `win_rate` is `winners` out of `usable`, the healthy experiments past too early, of which `open` still run.
-        Winners are called sooner than the rest, so counting only decided experiments would flatter. `claimed` and
-        `realistic` are the geometric means of the winners' gains in each metric's good direction, and `false_winners`
-        is how many are likely to be no better than control. Those three count only winners with a realistic lift.
+        `experiments` are `broken`, have `too_little` data, or are `usable`. `win_rate` is `winners` out of the usable
+        ones, of which `open` still run: winners are called sooner, so counting only decided experiments would flatter.
+        `claimed` and `realistic` are plain averages of the winners' gains, in each metric's good direction. They are
+        over the winners that are `averaged`, which leaves out those recorded as `stopped`, those that had only to be
+        `not_worse`, and those `in_points` for want of a percentage. `realistic` is over the `shrunk` among them, as
+        is `false_winners`, the number that are likely to be no better than control.
     """
-    table = results.experiments
-    won = table["verdict"].eq(Verdict.SHIP)
-    judged = won & table["realistic_lift"].notna()
-    sign = np.where(table["goal"] == Goal.LOWER, -1, 1)
-    parts = pd.DataFrame(
+    table = results.experiments if metric is None else results.experiments[results.experiments["metric"] == metric]
+    won, broken = table["verdict"].eq(Verdict.SHIP), table["verdict"].eq(Verdict.CHECK_DATA)
+    too_little = table["too_little"].astype(bool) & ~broken & ~won
+    stopped = won & table["decision"].eq("stopped")
+    not_worse = won & ~stopped & table["margin"].notna()
+    in_points = won & ~(stopped | not_worse) & (table["few_in_control"] | table["lift"].isna())
+    averaged = won & ~(stopped | not_worse | in_points)
+    shrunk = averaged & table["realistic_lift"].notna()
+    counted = pd.DataFrame(
         {
-            "usable": ~table["verdict"].isin(UNUSABLE),
-            "open": table["verdict"].isin([Verdict.KEEP_RUNNING, Verdict.NEEDS_ANSWER]),
+            "broken": broken,
+            "too_little": too_little,
+            "usable": ~(broken | too_little),
+            "open": table["verdict"].isin([Verdict.KEEP_RUNNING, Verdict.NEEDS_ANSWER]) & ~too_little,
             "winners": won,
-            "claimed": np.log1p(table["lift"].where(judged & ~table["few_in_control"]) * sign),
-            "realistic": np.log1p(table["realistic_lift"].where(judged & ~table["few_in_control"]) * sign),
-            "false_winners": table["p_no_better"].where(judged),
+            "stopped": stopped,
+            "not_worse": not_worse,
+            "in_points": in_points,
+            "averaged": averaged,
+            "shrunk": shrunk,
+            "false_winners": table["p_no_better"].where(shrunk),
         }
     )
-    keys = {None: pd.Series("All", table.index), "owner": table["owner"], "month": table["last_date"].dt.to_period("M")}
-    groups = parts.groupby(keys[by].rename(by))
-    totals = groups[["usable", "open", "winners", "false_winners"]].sum(min_count=1)
-    totals = totals.join(np.expm1(groups[["claimed", "realistic"]].mean())).assign(experiments=groups.size())
+    sign = np.where(table["goal"] == Goal.LOWER, -1, 1)
+    gains = (
+        table[["lift", "realistic_lift"]].mul(sign, axis=0).where(averaged).set_axis(["claimed", "realistic"], axis=1)
+    )
+    months = pd.to_datetime(table["last_date"]).dt.to_period("M")
+    key = {None: pd.Series("All", table.index), "metric": table["metric"], "owner": table["owner"], "month": months}[by]
+    groups = counted.join(gains).groupby(key.rename(by), dropna=False)
+    totals = groups[list(counted)].sum(min_count=1).assign(experiments=groups.size(), **groups[list(gains)].mean())
     return totals.assign(win_rate=totals["winners"] / totals["usable"].replace(0, np.nan))
 
 
@@ -60,7 +73,9 @@ def true_lifts(results: Results) -> pd.DataFrame:
     """
     metric, variants = fitted_metric(results), results.variants
     pool = variants["role"].eq(Role.PRIMARY) if metric == ALL_PRIMARY else variants["metric"].eq(metric)
-    measured = variants.loc[pool & ~variants["verdict"].isin(UNUSABLE), "lift"].dropna().abs()
+    measured = (
+        variants.loc[pool & variants["verdict"].ne(Verdict.CHECK_DATA) & ~variants["too_little"], "lift"].dropna().abs()
+    )
     if metric not in results.spreads or measured.empty:
         return pd.DataFrame(columns=["lower", "upper", "measured", "true"], dtype=float)
 
@@ -85,24 +100,6 @@ def fitted_metric(results: Results) -> str:
     return next((name for name in preferred if name in results.spreads), ALL_PRIMARY)
 
 
-def waiting_costs(results: Results) -> pd.DataFrame:
-    """Running conversion experiments, by the conversions lost to showing variants that are not the best.
-
-    Args:
-        results: What `analyze` returned.
-
-    Returns:
-        `daily_cost` is for each day at the last week's traffic, and needs dates. `cost_per_1000` visitors does not.
-    """
-    table, arms = results.experiments, results.variants[results.variants["role"] == Role.PRIMARY]
-    lost = (arms["sample_size"] * arms["expected_loss"]).groupby(arms["experiment"]).sum()
-    table = table.assign(cost_per_1000=1000 * table["experiment"].map(lost) / table["sample_size"])
-    running = table["model"].isin(PROPORTIONS) & table["status"].ne(Status.ENDED) & ~table["verdict"].isin(UNUSABLE)
-    running &= table["guardrail"] == ""  # a vetoed gain is not there to be had
-    columns = ["experiment", "metric", "verdict", "daily_cost", "cost_per_1000"]
-    return table.loc[running, columns].sort_values(["daily_cost", "cost_per_1000"], ascending=False)
-
-
 def changes(before: Results, now: Results) -> pd.DataFrame:
     """The experiments with a new winner, a withdrawn call or newly broken data. The column `change` says which.
 
@@ -120,14 +117,3 @@ def changes(before: Results, now: Results) -> pd.DataFrame:
     }
     both["change"] = np.select(list(kinds.values()), list(kinds), "")
     return both[(both["change"] != "") & was.notna()]
-
-
-def baselines(results: Results) -> pd.DataFrame:
-    """By experiment, the `base_rate` and `daily_visitors` with which to plan a test like it."""
-    rows = results.variants
-    rows = rows[rows["role"].eq(Role.PRIMARY) & rows["model"].isin(PROPORTIONS)]
-    pace = results.measured.strata.calendar.pace[rows.index] if len(rows) else []
-    rows = rows.assign(base_rate=rows["observed"], daily_visitors=pace)
-    rows["daily_visitors"] = rows.groupby("experiment")["daily_visitors"].transform("sum")
-    controls = rows[rows["is_control"].astype(bool) & rows["base_rate"].between(0, 1, inclusive="neither")]
-    return controls.set_index("experiment")[["base_rate", "daily_visitors"]]

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ...domain.settings import Prior
+from ...domain.verdict import Verdict
 from ...inference.families import Beta, Gamma
 from ...models import MODELS
 from ...models.counted import Learnable
 from ..results import Results
-from .insights import UNUSABLE
 
 NARROWEST = 0.05  # an applied prior's standard deviation is at least this share of its mean
 WEAKEST = 0.01
@@ -69,7 +69,7 @@ def past_controls(results: Results) -> pd.DataFrame:
         results: What `analyze` returned.
     """
     rows = results.variants
-    healthy = ~rows["verdict"].isin(UNUSABLE) & (rows["sample_size"] > 0)
+    healthy = ~rows["verdict"].isin([Verdict.CHECK_DATA, Verdict.TOO_EARLY]) & (rows["sample_size"] > 0)
     rows = rows[rows["is_control"].astype(bool) & rows["model"].isin(LEARNABLE) & healthy]
     past = rows[["experiment", "metric", "model", "total", "sample_size"]]
     return past.rename(columns={"experiment": "name", "total": "successes", "sample_size": "trials"})

@@ -1,36 +1,47 @@
-"""How long a test of a conversion rate will take, by simulating it under the verdict rule with a look every day.
+"""How long a test will take, and what it can find."""
 
-Normal approximations stand in for the exact odds, which is what makes thousands of runs quick.
-"""
-
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from bisect import bisect_left
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
+from ...domain.definitions import LONGEST_PLAN, ExperimentDefinition
 from ...domain.metric import Goal
-from ...domain.settings import Settings
-from ...domain.verdict import Verdict
-from ...inference.groups import Array, Groups
+from ...domain.settings import Prior, Settings
+from ...domain.split import shares_in
+from ...inference.groups import Array
 from ...inference.shrinkage import Spread
-from ..decision.rule import Evidence, decide
-from ..significance import bar_for
+from ...meaning.goals import suggested_goal
+from ...meaning.plans import settle_protocols, stated_for
+from ...meaning.statements import fold
+from ...models import MODELS, Model
+from .rehearsal import Rehearsal
 
-MOST_DAYS = 365
 RUNS = 4000
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """A test to come.
+    """A test to come, simulated under the verdict rule with a look every day.
 
     Args:
-        base_rate: Today's conversion rate: 0.05 for 5%.
-        daily_visitors: In all. They are shared evenly among the variants.
+        base_rate: The metric's value today: 0.05 for a conversion rate of 5%.
+        daily_visitors: In all variants together. For a rate it is exposure, and for a wait or a cost time or money.
         variants: How many there are, control included.
+        split: Their shares of traffic, such as "90/10" with the control's first. By default they are even.
+        model: The kind of metric, as in the results' `model` column.
+        sd: The standard deviation for one visitor. A mean or a ratio needs it.
+        variance_left: The share of the variance that is left after adjusting for history.
+        metric: Its name, by which its prior and direction are found in the settings.
+        goal: "higher" or "lower". By default the metric's, and with no metric the way that a lift points.
+        planned_days: The plan's length, or 0 for an open-ended test. By default that of the settings.
+        margin: The loss that can be lived with, for a "not worse than" test.
         settings: Those under which the test will be judged.
+
+    Raises:
+        ValueError: No test could be like that.
 
     >>> plan = Plan(base_rate=0.05, daily_visitors=2200)
     >>> print(round(plan.chances(lift=0.1, days=28)["ship"].iloc[-1], 1))
@@ -40,102 +51,154 @@ class Plan:
     base_rate: float
     daily_visitors: float
     variants: int = 2
+    split: str | None = None
+    model: str = "conversion"
+    sd: float | None = None
+    variance_left: float = 1.0
+    metric: str | None = None
+    goal: str | None = None
+    planned_days: int | None = None
+    margin: float | None = None
     settings: Settings = field(default_factory=Settings)
 
     def __post_init__(self) -> None:
-        if not (0 < self.base_rate < 1 and 1 <= self.daily_visitors <= 1e10 and 2 <= self.variants <= 100):
-            raise ValueError("A plan needs a base rate between 0 and 1, some daily visitors, and 2 to 100 variants.")
+        if self.model not in MODELS:
+            raise ValueError(f"The model must be one of {', '.join(MODELS)}.")
+        if not (self.base_rate > 0 and self._model.allows(np.array(self.base_rate))):
+            raise ValueError("A plan needs a value today that is above 0, and for a conversion rate below 100%.")
+        if not (1 <= self.daily_visitors <= 1e10 and 2 <= self.variants <= 100):
+            raise ValueError("A plan needs some daily visitors, and 2 to 100 variants.")
+        if not (self._model.counts_events if self.sd is None else 0 < self.sd < np.inf):
+            raise ValueError("A plan for a mean or a ratio needs a standard deviation above 0.")
+        if not 0 < self.variance_left <= 1:
+            raise ValueError("The share of the variance that is left must be above 0, and at most 1.")
+        if self.goal not in (None, *Goal):
+            raise ValueError("The goal must be higher or lower.")
+        if isinstance(split := self.definition.split, str) and len(shares_in(split)) != self.variants:
+            raise ValueError(f"Give {self.variants} shares of traffic, the control's first.")
+        if self.prior and not self._model.allows(np.array(self.prior.typical)):
+            raise ValueError("The metric's prior is not a value that this kind of metric can have.")
 
-    def chances(self, lift: float, days: int = MOST_DAYS) -> pd.DataFrame:
+    @cached_property
+    def definition(self) -> ExperimentDefinition:
+        """The plan, as its experiment's definition."""
+        stated = {"primary": self.metric, "split": self.split, "planned_days": self.planned_days, "margin": self.margin}
+        turned = self.metric and self._sign(0) != replace(self, goal=None)._sign(0) if self.goal else False
+        return ExperimentDefinition.of(stated | {"metrics": {self.metric: {"goal": self.goal}} if turned else {}})
+
+    @cached_property
+    def prior(self) -> Prior | None:
+        """The one in the settings for its metric."""
+        name = self.metric or self._model.default_metric
+        return next((prior for metric, prior in self.settings.priors.items() if fold(metric) == fold(name)), None)
+
+    def chances(self, lift: float, days: int = LONGEST_PLAN) -> pd.DataFrame:
         """By `day`, the chance that the first call has been `ship`, that it was to `stop`, and so of a `decision`.
 
+        A plan that ends with no answer counts as a stop.
+
         Args:
-            lift: The true lift of one variant; any others equal control. A negative one plans for lower being better.
+            lift: The true lift of one variant; any others equal control. −0.1 is a fall of a tenth.
             days: How far to look.
         """
         return self._with_lift(lift, days, RUNS)
 
-    def smallest_lift(self, days: int, chance: float = 0.8, goal: str = "higher") -> float:
+    def days_needed(self, lift: float, chance: float = 0.8) -> int | None:
+        """The shortest plan that has this chance of a `ship`, whatever `planned_days` is. None if a year has not.
+
+        Args:
+            lift: The true lift of one variant; any others equal control.
+            chance: The power that is wanted.
+        """
+
+        def found(days: int) -> bool:
+            return replace(self, planned_days=days).chances(lift, days)["ship"].iloc[-1] >= chance
+
+        lengths = range(min(max(int(np.ceil(self.settings.min_days)), 1), LONGEST_PLAN), LONGEST_PLAN + 1)
+        end = 1  # short plans are quick to simulate, so the search works up from them
+        while not found(lengths[min(end, len(lengths)) - 1]):
+            if end >= len(lengths):
+                return None
+            end *= 3
+        return lengths[bisect_left(lengths, True, end // 3, min(end, len(lengths)) - 1, key=found)]
+
+    def smallest_lift(self, days: int, chance: float = 0.8, goal: str | None = None) -> float:
         """The smallest true lift that has this chance of a `ship` within `days`. NaN if there is none.
 
         Args:
             days: The time that can be spared.
             chance: The power that is wanted.
-            goal: "higher" or "lower", whichever is better.
+            goal: "higher" or "lower", whichever is better. By default the plan's.
         """
-        sign = -1 if goal == Goal.LOWER else 1
-        error = np.sqrt(2 * (1 - self.base_rate) / (self.base_rate * self.daily_visitors / self.variants * days))
-        limit = 1 if sign < 0 else 1 / self.base_rate - 1
+        plan = replace(self, goal=goal or self.goal)
+        sign, rate = plan._sign(0), self.base_rate**self._model.direction
+        unit_error = np.sqrt(self._dispersion * self._model.variance_function(np.array(rate))) / rate
+        error = unit_error * np.sqrt((1 / self._daily_sizes[:2]).sum() / days)
+        limit = 0.999 if sign < 0 else 1 / self.base_rate - 1 if self._model.is_proportion else 100
 
         def found(size: float, runs: int) -> bool:
-            return self._with_lift(sign * size, days, runs)["ship"].iloc[-1] >= chance
+            return plan._with_lift(sign * size, days, runs)["ship"].iloc[-1] >= chance
 
-        low, high = min(error, limit / 4), min(8 * error + 30 * error**2, limit)
-        if not found(high, RUNS // 4):
+        # A margin is a head start, so the search is over the distance from it.
+        start = -(self.margin or 0)
+        low, high = min(error, limit / 4), min(16 * error + 30 * error**2, limit - start)
+        if not found(start + high, RUNS // 4):
             return np.nan
         for step in range(8):  # the first steps are coarse, so fewer runs will do
             middle = np.sqrt(low * high)
-            low, high = (low, middle) if found(middle, RUNS // 4 if step < 3 else RUNS) else (middle, high)
-        return float(sign * high)
+            low, high = (low, middle) if found(start + middle, RUNS // 4 if step < 3 else RUNS) else (middle, high)
+        return float(sign * (start + high))
 
-    def chances_like(self, spread: Spread, days: int = MOST_DAYS) -> pd.DataFrame:
+    def chances_like(self, spread: Spread, days: int = LONGEST_PLAN) -> pd.DataFrame:
         """The same as `chances`, with every variant's true lift drawn from a portfolio's fitted distribution.
 
         Args:
             spread: One of `results.spreads`.
             days: How far to look.
         """
-
-        def lifts(rng: np.random.Generator, runs: int) -> Array:
-            logs = rng.choice(spread.scales, (runs, 1), p=spread.weights) * rng.normal(size=(runs, self.variants))
-            return np.expm1(logs - logs[:, :1])
-
-        return self._simulate(lifts, 1, days, RUNS)
+        rng, runs = np.random.default_rng(0), self._runs(RUNS)
+        logs = rng.choice(spread.scales, (runs, 1), p=spread.weights) * rng.normal(size=(runs, self.variants))
+        values = np.minimum(self.base_rate * np.exp(logs - logs[:, :1]), self._ceiling)
+        return self._rehearsal(self._sign(0)).chances(values, days, rng)
 
     def _with_lift(self, lift: float, days: int, runs: int) -> pd.DataFrame:
-        if not 0 <= self.base_rate * (1 + lift) <= 1 + 1e-12:
-            raise ValueError("That lift takes the rate outside 0% to 100%.")
-        one = lift * (np.arange(self.variants) == 1)
-        return self._simulate(lambda _, count: np.tile(one, (count, 1)), -1 if lift < 0 else 1, days, runs)
+        values = self.base_rate * (1 + lift * (np.arange(self.variants) == 1))
+        if not 0 <= values[1] <= self._ceiling + 1e-12:
+            raise ValueError("That lift takes the metric below 0, or a rate above 100%.")
+        every_run = np.tile(np.clip(values, 1e-300, self._ceiling), (self._runs(runs), 1))
+        return self._rehearsal(self._sign(lift)).chances(every_run, days, np.random.default_rng(0))
 
-    def _simulate(
-        self, lifts: Callable[[np.random.Generator, int], Array], sign: int, days: int, runs: int
-    ) -> pd.DataFrame:
-        rng = np.random.default_rng(0)
-        runs = min(runs, max(10 * runs // (2 * self.variants), runs // 3))
-        rates = np.clip(self.base_rate * (1 + lifts(rng, runs)), 0, 1)
-        conversions, visitors = np.zeros(rates.shape), 0
-        day, calls = 0, [(0, 0, 0)]
-        while day < days and len(rates):
-            day = min(day + 1 + day // 50, days)  # later on, a day adds too little for every look to matter
-            arrivals = round(day * self.daily_visitors / self.variants) - visitors
-            conversions, visitors = conversions + rng.binomial(arrivals, rates), visitors + arrivals
-            verdict = self._verdicts(conversions, visitors, sign, day)
-            running = (verdict == Verdict.KEEP_RUNNING) | (verdict == Verdict.TOO_EARLY)
-            shipped = (verdict[~running] == Verdict.SHIP).sum()
-            calls.append((day, shipped, (~running).sum() - shipped))
-            rates, conversions = rates[running], conversions[running]
-        looks, *made = np.transpose(calls)
-        every_day = np.arange(1, days + 1)
-        ship, stop = (np.interp(every_day, looks, np.cumsum(count) / runs) for count in made)
-        return pd.DataFrame({"day": every_day, "ship": ship, "stop": stop, "decision": ship + stop})
+    def _runs(self, most: int) -> int:
+        return min(most, max(5 * most // self.variants, most // 3))
 
-    def _verdicts(self, conversions: Array, visitors: int, sign: int, day: int) -> Array:
-        """A pooled z test stands in for the chance of beating control, and Katz's log interval for the lift's."""
-        settings = self.settings
-        variant, control = conversions[:, 1:] + 0.5, conversions[:, :1] + 0.5
-        both = variant + control
-        score = (sign * (variant - control) / np.sqrt(both * (1 - both / (2 * visitors + 2)))).ravel()
-        log_lift = np.log(variant / control).ravel()
-        error = np.sqrt(1 / variant + 1 / control - 2 / (visitors + 1.5)).ravel()
-        bar, give_up = special.ndtri([bar_for(self.variants, settings), 1 - settings.futility])
-        seen = Evidence(
-            better=score >= bar,
-            worse=score <= -bar,
-            rank=sign * log_lift,
-            gain_low=sign * np.expm1(log_lift - sign * give_up * error),
-            gain_high=sign * np.expm1(log_lift + sign * give_up * error),
+    def _sign(self, lift: float) -> int:
+        defined = (own.goal for name, own in self.settings.metrics.items() if fold(name) == fold(self.metric or ""))
+        goal = self.goal or next(defined, None) or suggested_goal(self.metric or "", self._model)
+        falls = lift < 0 and not (goal or self.metric or self.margin)
+        return -1 if falls or goal == Goal.LOWER else 1
+
+    def _rehearsal(self, sign: int) -> Rehearsal:
+        settings = self.settings.model_copy(update={"experiments": {"": self.definition}})
+        protocol = settle_protocols(stated_for(np.array([""], object), settings), np.array([False]), settings)
+        from_days = self._model.often_overdispersed and self.sd is None and settings.spread_doubt_p >= 1
+        return Rehearsal(
+            self._model, self._daily_sizes, self._dispersion, from_days, sign, self.prior, protocol[0], settings
         )
-        early = (conversions.sum(axis=1) < settings.min_events) | (visitors < settings.min_visitors)
-        runs = Groups(np.arange(len(score)) // (self.variants - 1))
-        return decide(seen, runs, settings, early=early, waiting=np.array(day < settings.min_days))[0]
+
+    @property
+    def _model(self) -> Model:
+        return MODELS[self.model]
+
+    @property
+    def _ceiling(self) -> float:
+        return 1 if self._model.is_proportion else np.inf
+
+    @property
+    def _daily_sizes(self) -> Array:
+        shares = np.array(shares_in(self.split) if self.split else [1] * self.variants)
+        return self.daily_visitors * shares / shares.sum()
+
+    @property
+    def _dispersion(self) -> float:
+        unit_variance = self._model.variance_function(np.array(self.base_rate**self._model.direction))
+        return self.variance_left * (1 if self.sd is None else float(self.sd**2 / unit_variance))

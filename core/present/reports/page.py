@@ -15,6 +15,8 @@ from .. import tables
 from ..charts import experiment, portfolio
 from ..charts.figure import VERDICT_COLOURS, Figure
 from ..labels import LABELS, call
+from ..money import money_note, worth_notes
+from ..plans import plan_notes
 from ..reasons import why
 from .text import assumptions, printable, provenance
 
@@ -37,9 +39,9 @@ def to_html(results: Results) -> bytes:
             title=ordered["experiment"].iloc[0] if alone else "Experiment report",
             today=f"{date.today():%d %B %Y}".lstrip("0"),
             headline=tables.headline(ordered),
-            settings=provenance(results),
+            settings=provenance(results) + ([] if alone else money_note(ordered)),
             interval=percent(results.settings.interval),
-            portfolio=None if alone else tables.portfolio(ordered),
+            portfolio=None if alone else tables.portfolio(ordered, results.settings.currency),
             overview=None if alone else _picture(portfolio.lifts(ordered), 900),
             details=[
                 _detail(results.only(it.experiment), it, alone) for it in ordered.head(MOST_IN_DETAIL).itertuples()
@@ -54,12 +56,13 @@ def to_html(results: Results) -> bytes:
 
 def _detail(one: Results, it: Any, in_full: bool) -> dict[str, Any]:
     over_time = experiment.over_time(one, one.history(it.metric), it.metric) if in_full else {}
+    checks = [f"{CHECKS[c.code].title}: {c.message} {c.fix}" for c in one.checks.itertuples()]
     return {
         "name": it.experiment,
         "verdict": LABELS[it.verdict],
         "call": call(it.verdict, it.winner, it.control),
         "reason": why(it),
-        "notes": assumptions(it) + [f"{CHECKS[c.code].title}: {c.message} {c.fix}" for c in one.checks.itertuples()],
+        "notes": [*plan_notes(it), *worth_notes(one), *assumptions(it), *checks],
         "curves": _picture(experiment.posterior_curves(one, it.metric, height=230 if in_full else 130), 900),
         "variants": tables.variants(one, it.metric),
         "scorecard": tables.scorecard(one) if one.variants["metric"].nunique() > 1 else None,

@@ -13,6 +13,8 @@ from ...domain.verdict import Verdict
 from ...models import MODELS
 from ...reading import neutralise
 from .. import tables
+from ..money import money_note, worth_notes
+from ..plans import plan_notes
 from ..questions import Asked, gathered
 
 TABLES = ("variants", "experiments", "metrics", "checks", "questions", "history", "segments")
@@ -50,12 +52,20 @@ def to_table(results: Results, table: str | None = None) -> bytes:
     if table:
         parts.append(_aligned(table_of(results, table).astype(object).map(_cell)))
     elif len(ordered) > 5:
-        parts.append(_aligned(tables.portfolio(ordered)))
+        parts.append(_aligned(tables.portfolio(ordered, results.settings.currency)))
+        parts += money_note(ordered)
     else:
         for it in ordered.itertuples():
             one = results.only(it.experiment)
             notes = [f"Note: {message}" for message in one.checks.loc[~one.checks["blocks"], "message"]]
-            parts.append("\n".join(map(printable, [it.experiment, it.reason, *assumptions(it), *notes])))
+            parts.append(
+                "\n".join(
+                    map(
+                        printable,
+                        [it.experiment, it.reason, *plan_notes(it), *worth_notes(one), *assumptions(it), *notes],
+                    )
+                )
+            )
             parts.append(_aligned(tables.variants(one, it.metric)))
     if not table:
         parts += map(with_options, gathered(results))
@@ -76,6 +86,7 @@ def to_chat(results: Results) -> str:
     if len(ordered) == 1:
         notes = results.checks.loc[~results.checks["blocks"], "message"]
         lines = [f"{wording.clipped(ordered['experiment'].iloc[0])}: {ordered['reason'].iloc[0]}", *("Note: " + notes)]
+        lines += [*plan_notes(next(ordered.itertuples())), *worth_notes(results)]
     else:
         due = ordered[ordered["verdict"].isin(DUE)]
         lines = [tables.headline(ordered)]

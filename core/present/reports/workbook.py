@@ -13,11 +13,13 @@ from ...wording import short_of_the_bar
 from .. import tables
 from ..charts.figure import VERDICT_COLOURS
 from ..labels import LABELS
+from ..money import UNVALUED, money_note
 from ..shown import effects, shown
 from .text import provenance
 
 CHANCE = '[>0.999]">99.9%";[<0.001]"<0.1%";0.0%'
 LIFT = "+0.0%;-0.0%;0.0%"
+MONEY, DATE = "#,##0", "d mmm yyyy"
 OWN_UNITS = "own"  # in place of a number format: that of the row's model
 FIRST_ROW = 2  # under the introduction and the headings
 
@@ -48,9 +50,24 @@ COLUMNS = {
     "lift_lower": Column("Lift from", 10, LIFT),
     "lift_upper": Column("Lift to", 10, LIFT),
     "realistic_lift": Column("Expect", 10, LIFT),
+    "valued_metric": Column("Valued on", 18),
+    "yearly_claimed": Column("Claimed a year", 15, MONEY),
+    "yearly_value": Column("Value a year", 15, MONEY),
+    "yearly_lower": Column("Value from", 14, MONEY),
+    "yearly_upper": Column("Value to", 14, MONEY),
+    "unvalued": Column("Why no value", 30),
+    "chance": Column("Has", 9, CHANCE),
+    "needed": Column("Needs", 9, "0.0##%"),
+    "call_date": Column("Call due", 12, DATE),
+    "planned_end": Column("Planned end", 13, DATE),
+    "margin": Column("Margin", 9, "0.0#%"),
     "expected_loss": Column("Expected loss", 14, OWN_UNITS),
     "flags": Column("Health", 24),
     "owner": Column("Owner", 16),
+    "quarter": Column("Quarter", 10),
+    "hypothesis": Column("Hypothesis", 70),
+    "tags": Column("Tags", 20),
+    "link": Column("Link", 30),
     "message": Column("Finding", 80),
     "file": Column("File", 24),
     "line": Column("Line", 8, "0"),
@@ -58,6 +75,8 @@ COLUMNS = {
     "problem": Column("Problem", 70),
     "fix": Column("What to do", 70),
 }
+OPTIONAL = {"valued_metric", "yearly_claimed", "yearly_value", "yearly_lower", "yearly_upper", "unvalued"}
+OPTIONAL |= {"call_date", "planned_end", "margin", "hypothesis", "tags", "link"}  # left out where they are empty
 
 
 def to_xlsx(results: Results) -> bytes:
@@ -68,13 +87,28 @@ def to_xlsx(results: Results) -> bytes:
         "Health": results.checks,
         "Problems": results.problems,
     }
-    intro = " ".join([tables.headline(results.experiments), *provenance(results)])
+    return _book(sheets, [tables.headline(results.experiments), *_about_money(results), *provenance(results)])
+
+
+def ledger_to_xlsx(results: Results, entries: pd.DataFrame, title: str) -> bytes:
+    """The `entries` of a ledger, on one sheet with this `title`."""
+    rows = shown(entries).drop(columns="verdict")
+    rows = rows.assign(quarter=rows["quarter"].dt.strftime("%Y Q%q"), unvalued=rows["unvalued"].map(UNVALUED))
+    return _book({title: rows}, [f"{title}.", *_about_money(results), *provenance(results)])
+
+
+def _about_money(results: Results) -> list[str]:
+    notes, currency = money_note(results.variants), results.settings.currency
+    return [f"Money is in {currency}.", *notes] if notes and currency else notes
+
+
+def _book(sheets: dict[str, pd.DataFrame], sentences: list[str]) -> bytes:
     output = io.BytesIO()
     options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
     with xlsxwriter.Workbook(output, options) as book:
         for title, table in sheets.items():
             if len(table):
-                _sheet(book, title, intro, table)
+                _sheet(book, title, " ".join(sentences), table)
     return output.getvalue()
 
 
@@ -84,12 +118,15 @@ def _as_on_screen(table: pd.DataFrame) -> pd.DataFrame:
     lift = rows["lift"].astype(object)
     in_points = rows["difference"].notna()
     lift[in_points] = effects(rows[in_points])
-    chances = {name: rows[name].map(short_of_the_bar) for name in ("p_best", "p_beat_control")}
+    chances = {
+        name: rows[name].map(short_of_the_bar) for name in ("p_best", "p_beat_control", "chance") if name in rows
+    }
     return rows.assign(lift=lift, **chances)
 
 
 def _sheet(book: xlsxwriter.Workbook, title: str, intro: str, table: pd.DataFrame) -> None:
     sheet, names = book.add_worksheet(title), [name for name in COLUMNS if name in table]
+    names = [name for name in names if name not in OPTIONAL or table[name].notna().any()]
     header = book.add_format({"bold": True, "font_color": "white", "bg_color": "#1c2330"})
     sheet.write_string(0, 0, intro, book.add_format({"bold": True, "font_size": 13}))
     for position, name in enumerate(names):

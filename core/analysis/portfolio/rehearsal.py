@@ -1,0 +1,110 @@
+"""Simulated runs of a test to come, each judged every day by the verdict rule.
+
+Each arm has its model's own posterior. Normal approximations stand in for the exact odds between them, which is what
+makes thousands of runs quick.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from ...domain.experiment import Protocol
+from ...domain.settings import Prior, Settings
+from ...domain.verdict import Verdict
+from ...inference.groups import Array, Groups
+from ...models import Model, Sums
+from ..bar import bar_for, boundary
+from ..decision.rule import Evidence, decide
+
+
+@dataclass(frozen=True, eq=False)
+class Rehearsal:
+    model: Model
+    daily_sizes: Array  # of each variant, the control's first
+    dispersion: float
+    from_days: bool  # the analysis will measure the dispersion from the days
+    sign: int  # −1 where lower is better
+    prior: Prior | None
+    protocol: Protocol
+    settings: Settings
+
+    def chances(self, values: Array, days: int, rng: np.random.Generator) -> pd.DataFrame:
+        """By day, the share of runs whose first call was to ship or to stop. `values` has a run's true ones a row."""
+        rates, runs = values**self.model.direction, len(values)
+        totals, squares, sizes = np.zeros(rates.shape), np.zeros(runs), np.zeros(rates.shape[1])
+        day, end, calls = 0, int(np.fmin(days, self.protocol.days)), [(0, 0, 0)]
+        while day < end and len(rates):
+            before, day = day, min(day + 1 + day // 50, end)  # later on, a day adds too little for every look to matter
+            added, arrivals = self._draw(rates, day * self.daily_sizes - sizes, rng)
+            totals, sizes = totals + added, sizes + arrivals
+            if self.from_days and before:
+                squares = squares + rng.chisquare(day - before, len(rates))
+            verdict = self._verdicts(totals, sizes, self._caution(squares, day), day)
+            running = (verdict == Verdict.KEEP_RUNNING) | (verdict == Verdict.TOO_EARLY)
+            running &= day != self.protocol.days
+            shipped = (verdict[~running] == Verdict.SHIP).sum()
+            calls.append((day, shipped, (~running).sum() - shipped))
+            rates, totals, squares = rates[running], totals[running], squares[running]
+        looks, *made = np.transpose(calls)
+        every_day = np.arange(1, days + 1)
+        ship, stop = (np.interp(every_day, looks, np.cumsum(count) / runs) for count in made)
+        return pd.DataFrame({"day": every_day, "ship": ship, "stop": stop, "decision": ship + stop})
+
+    def _draw(self, rates: Array, sizes: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+        """Totals with the variance φ·V(rate) for each unit, and their sizes, which may have been rounded."""
+        model, dispersion = self.model, self.dispersion
+        if not model.counts_events:
+            return rng.normal(rates * sizes, np.sqrt(dispersion * sizes)), sizes
+        if not model.is_proportion:
+            return dispersion * rng.poisson(rates * sizes / dispersion), sizes
+        trials = np.maximum(np.round(sizes / dispersion), 0)
+        return dispersion * rng.binomial(trials.astype(np.int64), rates), dispersion * trials
+
+    def _caution(self, squares: Array, day: int) -> Array:
+        """By how much the days' own spread, which is χ² over its degrees of freedom, would widen each run's error."""
+        if not self.from_days or day < 2:
+            return np.ones((len(squares), 1))
+        as_student = special.stdtrit(day - 1, self.settings.bar) / special.ndtri(self.settings.bar)
+        return np.fmax(np.sqrt(squares / (day - 1)) * as_student, 1)[:, None]
+
+    def _verdicts(self, totals: Array, sizes: Array, caution: Array, day: int) -> Array:
+        settings, sign, variants, margin = self.settings, self.sign, len(sizes), self.protocol.margin
+        unknown = dict.fromkeys(Sums.__dataclass_fields__, np.array(np.nan))
+        size = np.tile(sizes, len(totals))
+        sums = Sums(**unknown | {"size": size, "visitors": size, "total": totals.ravel()})
+        with np.errstate(all="ignore"):
+            score, log_lift, error = self._effects(sums, variants, caution)
+            if margin > 0:
+                score = sign * (log_lift - np.log1p(-sign * margin)) / error
+            harm, give_up = special.ndtri([bar_for(variants, settings), 1 - settings.futility])
+            seen = Evidence(
+                better=score >= boundary(self.protocol, variants, settings).score(day),
+                worse=score <= -harm,
+                rank=sign * log_lift,
+                gain_low=sign * np.expm1(log_lift - sign * give_up * error),
+                gain_high=sign * np.expm1(log_lift + sign * give_up * error),
+                needs_gain=np.bool(not margin > 0),
+            )
+        buyers = self.model.effective_buyers(sums, np.array(self.dispersion)).reshape(totals.shape)
+        early = buyers.min(axis=1) < settings.min_buyers
+        early |= self.model.counts_events & (totals.sum(axis=1) < settings.min_events)
+        early |= self.model.size_column == "visitors" and sizes.min() < settings.min_visitors
+        runs = Groups(np.arange(len(score)) // (variants - 1))
+        return decide(seen, runs, settings, early=early, waiting=np.array(day < settings.min_days))[0]
+
+    def _effects(self, sums: Sums, variants: int, caution: Array) -> tuple[Array, Array, Array]:
+        """For each variant of each run: its standard errors ahead of control, its log lift, and that one's error."""
+        model, unknown = self.model, np.array(np.nan)
+        typical, strength = np.array([self.prior.typical, self.prior.strength] if self.prior else [np.nan, np.nan])
+        prior = model.prior(typical, strength, (unknown, unknown))
+        prior = model.with_default(prior, sums.total.sum() / sums.size.sum())
+        posterior = model.posterior(sums, np.array(self.dispersion), np.maximum(sums.size - 1, 3), prior)
+        mode, width, mean, variance = (
+            each.reshape(-1, variants) for each in (posterior.mode, posterior.width, posterior.mean, posterior.variance)
+        )
+        relative = variance / mean**2
+        score = self.sign * (mode[:, 1:] - mode[:, :1]) / np.hypot(width[:, 1:], width[:, :1]) / caution
+        error = np.sqrt(relative[:, 1:] + relative[:, :1]) * caution
+        return score.ravel(), np.log(mean[:, 1:] / mean[:, :1]).ravel(), error.ravel()
