@@ -60,7 +60,7 @@ def in_the_app(visit: Visit, day: bytes) -> dict[str, float]:
     return {
         "read the day": seconds(lambda: read(("day.csv", day))),
         "save the day": seconds(lambda: visit.intake.upload([("day.csv", day)])),
-        "then have the board": seconds(lambda: (visit.board(), visit.changes())),
+        "then have the board": seconds(lambda: (visit.board(), visit.news())),
     }
 
 

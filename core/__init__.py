@@ -1,8 +1,9 @@
 """Betaboard's library: `analyze(read("export.csv"))`."""
 
-from .analysis.portfolio.insights import changes, programme, true_lifts
+from .analysis.portfolio.insights import programme, true_lifts
 from .analysis.portfolio.learned_prior import learn_prior, past_controls
 from .analysis.portfolio.ledger import ledger, ledger_totals
+from .analysis.portfolio.news import changes
 from .analysis.portfolio.planning import Plan
 from .analysis.portfolio.waiting import waiting_costs
 from .analysis.results import Results

@@ -15,7 +15,7 @@ from core.workspace import portfolio
 from core.workspace.board import Board
 from pages.shell import address, session
 from pages.shell.navigation import enter
-from pages.widgets import controls, news
+from pages.widgets import controls, news, record
 from pages.widgets.charts import show_chart
 from pages.widgets.data.uploader import upload_button
 from pages.widgets.heading import heading
@@ -39,10 +39,14 @@ def verdict_filter(board: Board) -> str | None:
     return controls.pills("Verdict", "verdict", labels, clears=["page"], **look)
 
 
-def other_filters(board: Board) -> dict[str, Any]:
+def other_filters(board: Board, found: portfolio.Search) -> dict[str, Any]:
     common: dict[str, Any] = {"clears": ["page"], "label_visibility": "collapsed"}
+    chosen = {}
     with st.container(horizontal=True):
-        chosen = {"search": controls.search("Search", "search", clears=["page"], placeholder="Search experiments")}
+        controls.search("Search", "search", clears=["page"], placeholder="Search experiments, notes and decisions")
+        if found.periods:
+            periods = {"": "Any time"} | found.periods
+            controls.select("When", "when", periods, "", width=170, icon=":material/event:", **common)
         if board.owners:
             owners = {"": "Any owner"} | controls.as_labels(board.owners)
             chosen["owner"] = controls.select("Owner", "owner", owners, "", width=170, **common)
@@ -54,7 +58,7 @@ def other_filters(board: Board) -> dict[str, Any]:
 
 
 def clear_filters() -> None:
-    address.change(verdict=None, search=None, owner=None, sort=None, page=None)
+    address.change(verdict=None, search=None, when=None, owner=None, sort=None, page=None)
 
 
 def sort_by(heading: str) -> None:
@@ -89,16 +93,19 @@ with st.container():
     portfolio_questions(board)
 
 verdict = verdict_filter(board)
-filters = other_filters(board)
-shown = portfolio.select(board, verdict=verdict, **filters)
+found = portfolio.Search(visit, board, address.text("search"), address.text("when"))
+filters = other_filters(board, found)
+shown = portfolio.select(found, verdict=verdict, **filters)
 with actions:
     upload_button(primary=board.is_sample)
     if len(shown):
         share_button(lambda: board.results.only(*shown["experiment"]), wording.plural(len(shown), "experiment"))
     settings_button()
 
+with st.container():
+    record.about_the_search(found)
 if shown.empty:
-    all_decided = board.undecided.empty and not verdict
+    all_decided = board.undecided.empty and not (verdict or found.typed or found.period)
     st.info("Every experiment has been decided." if all_decided else "No experiment matches these filters.")
     st.button("Clear the filters", on_click=clear_filters)
     st.stop()
@@ -113,7 +120,7 @@ listing = st.container()
 page = one_page(shown, "page")
 with listing:
     experiment_table(
-        tables.portfolio(page, board.results.settings.currency),
+        record.with_record(tables.portfolio(page, board.results.settings.currency), page, found),
         f"portfolio by {filters['order']}",  # a new key lets go of the heading that was clicked
         "Experiments, with each one's verdict and lift",
         on_sort=sort_by,

@@ -2,9 +2,9 @@
 
 import sys
 
-from . import analyze, dashboard, saving
+from . import analyze, dashboard, saving, watch
 
-SUBCOMMANDS = {"analyze": analyze.run, "save": saving.save, "undo": saving.undo}
+SUBCOMMANDS = {"analyze": analyze.run, "save": saving.save, "undo": saving.undo, "watch": watch.run}
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -20,6 +20,7 @@ from .facts import joined
 from .questions import COLUMNS as QUESTION_COLUMNS
 from .questions import question_table
 from .reasons import reasons
+from .record import RECORD
 
 REALISTIC = ["realistic_lift", "realistic_lower", "realistic_upper", "p_no_better"]
 EFFECT = ["lift", "lift_lower", "lift_upper", "difference"]
@@ -38,7 +39,7 @@ EXPERIMENT_COLUMNS = [
     *("days_left_low", "days_left_high", "daily_cost", "last_date", "status", "owner", "description"),
     *("hypothesis", "tags", "link", "planned_days", "planned_end", "plan_ended", "margin"),
     *("chance", "needed", "days_to_call", "call_date", "valued_metric", *YEARLY),
-    *("control_assumed", "metric_assumed", "goal_assumed", "too_little", "decision", "decision_note"),
+    *("control_assumed", "metric_assumed", "goal_assumed", "too_little", *RECORD),
 ]
 CHECK_COLUMNS = ["experiment", "code", "blocks", "message", "fix"]
 
@@ -145,8 +146,8 @@ def _by_experiment(analysis: Analysis, by_arm: dict[str, Any], settings: Setting
         "control_assumed": experiments.control_guessed,
         "metric_assumed": experiments.primary_guessed,
         "goal_assumed": metric.goal_guessed,
-        "decision": nothing,  # the workspace knows these two
-        "decision_note": nothing.copy(),
+        **{name: nothing.copy() for name in RECORD},  # the workspace knows these
+        "decided_at": pd.Series(pd.NaT, range(len(decision)), "datetime64[us, UTC]").array,
     }
 
 

@@ -47,7 +47,9 @@ ORDER_OF |= {"A year": "Most valuable"}
 
 
 def headline(experiments: pd.DataFrame) -> str:
-    total, told = wording.plural(len(experiments), "experiment"), to_do(experiments["verdict"])
+    total, decided = wording.plural(len(experiments), "experiment"), experiments["decision"].notna()
+    parts = [to_do(experiments["verdict"][~decided]), f"{decided.sum():,} decided" if decided.any() else ""]
+    told = ", ".join(filter(None, parts))
     return f"{total}: {told}." if told else f"{total}."
 
 

@@ -25,6 +25,12 @@ class Visitor:
     listed: bool = False
     is_signed_in: bool = False
     was_signed_in: bool = False  # until they signed out in another tab, or the time ran out
+    name: str = ""  # of someone who runs the app or a command, and so has no sign-in
+
+    @property
+    def author(self) -> str:
+        """What their imports, decisions and notes are signed with."""
+        return self.email or self.name
 
     def must_view(self) -> None:
         if not self.may_view:

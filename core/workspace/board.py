@@ -12,11 +12,14 @@ from ..meaning.statements import fold
 from ..pipeline import analyze
 from ..present import tables
 from ..present.questions import Asked, gathered
+from ..present.record import note_line
 from .cache import Cache
 from .catalogue import catalogue
 from .definitions import Layers
+from .search import having
 
 SEARCHED = ["experiment", "owner", "description", "metric", "leader", "challenger"]
+SEARCHED += ["hypothesis", "tags", "decision", "shipped", "decision_note", "decided_by", "notes"]
 QUESTION = ["cause", "metric"]  # one question stands for all the experiments that share these
 MOST_ASKED = 3
 
@@ -81,9 +84,7 @@ class Board:
         """The experiments that have every one of the `words`, with one of exactly that name first."""
         if not words:
             return self.experiments
-        matches = pd.Series(True, self.experiments.index)
-        for word in words.lower().split():
-            matches &= self._searched_text.str.contains(word, regex=False)
+        matches = having(self._searched_text, words)
         return self.experiments[matches].sort_values("experiment", key=lambda names: names != words, kind="stable")
 
     @cached_property
@@ -100,21 +101,24 @@ class Boards:
         self._results: Cache[Results] = Cache(limit)
         self._boards: Cache[Board] = Cache(limit)
 
-    def get(self, counts: Counts, layers: Layers, decisions: pd.DataFrame, *, is_sample: bool = False) -> Board:
-        """Analyse only if the counts or the settings are new: a decision changes no figure.
+    def get(
+        self, counts: Counts, layers: Layers, decisions: pd.DataFrame, notes: pd.DataFrame, *, is_sample: bool = False
+    ) -> Board:
+        """Analyse only if the counts or the settings are new: decisions and notes change no figure.
 
         Args:
             counts: The data.
             layers: The settings to analyse it with.
-            decisions: Each decided `experiment`, with its `decision` and `note`.
+            decisions: Those that stand, as the visitor may see them.
+            notes: All that there are, likewise.
             is_sample: The data is the simulated sample, as reports must say.
         """
         results = self._results.get((counts.digest, layers.key), lambda: _analysed(counts, layers.in_use_for(counts)))
-        decided = tuple(zip(decisions["experiment"], decisions["decision"], decisions["note"], strict=True))
+        decided = tuple(pd.util.hash_pandas_object(rows).to_numpy().tobytes() for rows in (decisions, notes))
 
         def make() -> Board:
             source = "a simulated sample" if is_sample else ""
-            experiments = _with_decisions(results.experiments, decisions)
+            experiments = _with_record(results.experiments, decisions, notes)
             return Board(replace(results, experiments=experiments, source=source), is_sample)
 
         return self._boards.get((counts.digest, layers.key, decided, is_sample), make)
@@ -124,6 +128,15 @@ def _analysed(counts: Counts, layers: Layers) -> Results:
     return replace(analyze(counts, layers.current), defaults=layers.team)
 
 
-def _with_decisions(experiments: pd.DataFrame, decisions: pd.DataFrame) -> pd.DataFrame:
-    made = decisions.set_index(decisions["experiment"].map(fold)).reindex(experiments["experiment"].map(fold))
-    return experiments.assign(decision=made["decision"].array, decision_note=made["note"].array)
+def _with_record(experiments: pd.DataFrame, decisions: pd.DataFrame, notes: pd.DataFrame) -> pd.DataFrame:
+    names = experiments["experiment"].map(fold)
+    made = decisions.set_index(decisions["experiment"].map(fold)).reindex(names)
+    lines = pd.Series(map(note_line, notes.itertuples()), notes["experiment"].map(fold), "str")
+    return experiments.assign(
+        decision=made["decision"].array,
+        shipped=made["variant"].array,
+        decision_note=made["note"].array,
+        decided_by=made["by"].mask(made["by"] == "").array,
+        decided_at=made["at"].array,
+        notes=lines.groupby(level=0).agg("\n".join).reindex(names).astype("str").array,
+    )

@@ -32,19 +32,21 @@ class Deployment:
         is_local: It runs on its owner's computer. Anything else may be on the internet.
         data: The data files and folders that were named in place of the project's data folder.
         database: An address, the path of the local store, or empty if nothing can be saved.
+        user: The name that a local app or a command signs with.
     """
 
     config: Config
     is_local: bool
     data: tuple[Path, ...]
     database: str | Path
+    user: str = ""
 
     @classmethod
     def of_dashboard(cls, environment: Mapping[str, str], secrets: Mapping[str, Any]) -> Self:
         """The dashboard, which is local only if its launcher says so.
 
         Args:
-            environment: May hold BETABOARD_LOCAL, BETABOARD_HOME and BETABOARD_DATA.
+            environment: May hold BETABOARD_LOCAL, BETABOARD_HOME, BETABOARD_DATA and BETABOARD_USER.
             secrets: The parsed secrets file.
 
         Raises:
@@ -54,7 +56,7 @@ class Deployment:
         config = configure(secrets, local=is_local)
         data = tuple(Path(path) for path in environment.get("BETABOARD_DATA", "").split(os.pathsep) if path)
         if is_local:
-            return cls(config, is_local, data, _local_store(environment))
+            return cls(config, is_local, data, _local_store(environment), _user(environment))
         return cls(config, is_local, data, config.database.url if config.database else "")
 
     @classmethod
@@ -78,7 +80,7 @@ class Deployment:
     def visitor(self, claims: Claims) -> Visitor:
         """The person whom an identity provider's `claims` describe. Locally, that is always the owner."""
         if self.is_local:
-            return OWNER
+            return replace(OWNER, name=self.user)
         access = self.config.access
         if claims.get("is_logged_in") and not _sign_ins.is_current(claims, access.sign_in_hours):
             return replace(access.visitor({}), was_signed_in=True)
@@ -101,6 +103,10 @@ class Deployment:
 def _local_store(environment: Mapping[str, str]) -> Path:
     home = environment.get("BETABOARD_HOME") or platformdirs.user_data_dir("Betaboard", appauthor=False)
     return Path(home) / "betaboard.sqlite"
+
+
+def _user(environment: Mapping[str, str]) -> str:
+    return next(filter(None, map(environment.get, ("BETABOARD_USER", "USER", "USERNAME", "LOGNAME"))), "")
 
 
 def _read_secrets() -> dict[str, Any]:

@@ -1,10 +1,19 @@
 """Which of a board's experiments the Portfolio lists, and in what order."""
 
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Any
+
 import pandas as pd
 
+from ..meaning.statements import fold
 from ..present import tables
 from ..present.labels import VERDICTS
+from ..present.record import decision_of, notes_of
+from . import search
 from .board import Board
+from .visit import Visit
 
 DECIDED = "decided"  # offered beside the verdicts: a decided experiment is listed under no other
 USUAL_ORDER = next(iter(tables.ORDERS))
@@ -18,25 +27,102 @@ def tally(board: Board) -> dict[str, int]:
     return counts
 
 
+@dataclass(frozen=True, eq=False)
+class Search:
+    """A look through the record.
+
+    Attributes:
+        visit: Who looks.
+        board: All the experiments that they see.
+        typed: Words that must all be in what is written of an experiment. If no experiment has them all, they are
+            read as a question, which may name a period.
+        chosen: The code of the period in which it must have run, been decided or got a note.
+    """
+
+    visit: Visit
+    board: Board
+    typed: str = ""
+    chosen: str = ""
+
+    @property
+    def words(self) -> str:
+        return self._understood[0]
+
+    @property
+    def period(self) -> pd.Period | None:
+        return self._understood[1] or search.period_of(self.chosen)
+
+    @cached_property
+    def periods(self) -> dict[str, str]:
+        """The labels of those on offer, by code. There are none if nothing has a date."""
+        if self._spans.empty:
+            return {}
+        labels = search.period_labels(date.today(), self._spans["start"].min().date())
+        return labels | (
+            {self.chosen: self.chosen} if search.period_of(self.chosen) and self.chosen not in labels else {}
+        )
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        rows = self.board.search(self.words)
+        return rows if self.period is None else rows[rows["experiment"].isin(self._active(self._spans))]
+
+    def archived(self) -> list[str]:
+        """The archived experiments that it finds, by name, definition, decision and notes."""
+        names = self.visit.ledger.archived if self.words else []
+        written: dict[str, list[Any]] = {fold(name): [name] for name in names}
+        for name, own in self.visit.layers.current.experiments.items() if names else ():
+            written.get(fold(name), []).extend([own.hypothesis, own.owner, *(own.tags or ())])
+        for rows, column in ((self.visit.decisions(), "note"), (self.visit.notes(), "text")) if names else ():
+            for name, text in zip(rows["experiment"], rows[column], strict=True):
+                written.get(fold(name), []).append(text)
+        texts = pd.Series(["\n".join(filter(None, written[fold(name)])).lower() for name in names], names, "str")
+        return texts.index[search.having(texts, self.words)].tolist()
+
+    def record_of(self, it: Any) -> str:
+        """For a row that it found: the decision, and whichever note or hypothesis holds the words."""
+        written = [*notes_of(it)[::-1], *([it.hypothesis] if pd.notna(it.hypothesis) else [])]
+        words = self.words.lower().split()
+        found = next((text for text in written if any(word in text.lower() for word in words)), "")
+        return " · ".join(filter(None, [decision_of(it), found]))
+
+    @cached_property
+    def _understood(self) -> tuple[str, pd.Period | None]:
+        words, period = search.understood(self.typed, date.today())
+        is_literal = not (words or period) or len(self.board.search(self.typed))
+        return (self.typed, None) if is_literal else (words, period)
+
+    @cached_property
+    def _spans(self) -> pd.DataFrame:
+        listing = self.visit.ledger.listing
+        updated = dict(zip(listing["name"], listing["at"], strict=True))
+        notes = self.visit.notes()
+        return search.spans(self.board.experiments, notes[:0] if self.board.is_sample else notes, updated)
+
+    def _active(self, spans: pd.DataFrame) -> pd.Series:
+        assert self.period is not None
+        return spans["experiment"][(spans["start"] <= self.period.end_time) & (spans["end"] >= self.period.start_time)]
+
+
 def select(
-    board: Board, *, verdict: str | None = None, search: str = "", owner: str | None = None, order: str = USUAL_ORDER
+    found: Search, *, verdict: str | None = None, owner: str | None = None, order: str = USUAL_ORDER
 ) -> pd.DataFrame:
     """The rows of the experiments table that pass every filter.
 
     Args:
-        board: All the experiments.
-        verdict: A verdict's code, DECIDED, or None for all that await a decision.
-        search: Words that must all be in an experiment's name, owner, description, metric, variants or health.
+        found: The search, which may be for nothing.
+        verdict: A verdict's code, or DECIDED. With None, a search lists all that it finds, and otherwise those that
+            await a decision are listed.
         owner: One owner, or None for any.
         order: A key of `tables.ORDERS`.
     """
-    rows = board.search(search)
+    rows = found.rows
     if verdict == DECIDED:
         rows = rows[rows["decision"].notna()]
-    else:
+    elif verdict:
+        rows = rows[rows["decision"].isna() & (rows["verdict"] == verdict)]
+    elif not found.words and found.period is None:
         rows = rows[rows["decision"].isna()]
-        if verdict:
-            rows = rows[rows["verdict"] == verdict]
     if owner:
         rows = rows[rows["owner"] == owner]
     return tables.ORDERS[order](rows)

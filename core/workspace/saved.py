@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..analysis.portfolio.news import FACT
 from ..domain.counts import conform
 from ..domain.definitions import Definitions
 from ..meaning.statements import fold
@@ -22,6 +23,9 @@ DECISION_COLUMNS = {
     "by": "str",
     "at": "datetime64[us, UTC]",
 }
+NOTE_COLUMNS = {"id": "int64", "experiment": "str", "text": "str", "by": "str", "at": "datetime64[us, UTC]"}
+TOLD_COLUMNS = dict.fromkeys(FACT, "str") | {"at": "datetime64[us, UTC]"}
+LONGEST_NOTE = 2000
 
 
 class Decision(StrEnum):
@@ -37,6 +41,8 @@ class Saved:
     ledger: Ledger = field(default_factory=Ledger)
     decisions: pd.DataFrame = field(default_factory=lambda: conform(pd.DataFrame(), DECISION_COLUMNS))  # that stand
     definitions: Definitions = field(default_factory=Definitions)
+    notes: pd.DataFrame = field(default_factory=lambda: conform(pd.DataFrame(), NOTE_COLUMNS))  # the oldest first
+    told: pd.DataFrame = field(default_factory=lambda: conform(pd.DataFrame(), TOLD_COLUMNS))  # by `betaboard watch`
 
     @cached_property
     def decided(self) -> dict[str, Any]:

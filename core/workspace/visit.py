@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from datetime import UTC, date, datetime
 from typing import Any
 
 import pandas as pd
 
-from ..analysis.portfolio.insights import changes
+from ..analysis.portfolio.news import RECENT
 from ..analysis.results import Results
 from ..domain.problem import Problem
 from ..domain.settings import Settings
 from ..meaning.statements import fold
+from ..present.news import Item
 from ..reading.problems import tabulate
 from ..wording import quoted
 from .access import Visitor
@@ -23,6 +25,7 @@ from .ledger.ledger import Ledger
 from .ledger.records import SavedExperiment
 from .saved import Decision
 from .uploads import Uploads
+from .watch.bulletin import Bulletin
 from .workspace import NOTHING, Workspace
 
 
@@ -67,8 +70,10 @@ class Visit:
         preview = self.intake.preview()
         counts, boards = preview.counts, self.workspace.boards if preview.own.table.empty else self.uploads.boards
         if counts.table.empty:
-            return self.workspace.boards.get(sample_counts(), self.layers, NOTHING.decisions, is_sample=True)
-        return boards.get(counts, self.layers, self.decisions())
+            return self.workspace.boards.get(
+                sample_counts(), self.layers, NOTHING.decisions, NOTHING.notes, is_sample=True
+            )
+        return boards.get(counts, self.layers, self.decisions(), self.notes())
 
     def shared_results(self) -> Results:
         """The results for a job that nobody is watching: never the sample's, and never incomplete without saying so.
@@ -88,15 +93,25 @@ class Visit:
         counts = self.workspace.counts(self.who)
         if counts.table.empty and counts.problems.empty and not failures:
             raise TeamError("Nothing is saved yet, and there is no data file or live source.")
-        results = self.workspace.boards.get(counts, self.layers, self.decisions()).results
+        results = self.workspace.boards.get(counts, self.layers, self.decisions(), self.notes()).results
         return replace(results, problems=pd.concat([results.problems, tabulate(failures)], ignore_index=True))
 
-    def changes(self) -> pd.DataFrame | None:
-        """The new winners, withdrawn calls and broken tests that the last import brought. None for the first."""
-        before, now = self.ledger.previous, self.board()
-        if before is None or now.is_sample:
-            return None
-        return changes(self.workspace.boards.get(before, self.layers, NOTHING.decisions).results, now.results)
+    def news(self) -> list[Item]:
+        """What has changed with this person's unsaved uploads, or else with the last import and in the live sources.
+
+        It includes all that `betaboard watch` has told in the week since that import, and that still holds.
+        """
+        now, workspace = self.board(), self.workspace
+        is_shared = self.intake.preview().own.table.empty
+        earlier = workspace.earlier_counts(self.who) if is_shared else workspace.counts(self.who)
+        if now.is_sample or (earlier.table.empty and not is_shared):
+            return []
+        before = workspace.boards.get(earlier, self.layers, NOTHING.decisions, NOTHING.notes).results
+        told = workspace.saved(self.who).told
+        since = max([datetime.now(UTC) - RECENT, *(each.at for each in self.ledger.in_effect)])
+        return Bulletin(now.results, workspace.live(self.who), date.today()).news_since(
+            before, told[told["at"] >= since]
+        )
 
     def rename(self, experiment: SavedExperiment, name: str) -> None:
         """As `Store.rename`, which cannot know the names that data files and live sources use."""
@@ -115,6 +130,20 @@ class Visit:
         """Its row of `decisions`, or None."""
         made = self.workspace.saved(self.who).decision_on(experiment)
         return made._replace(by="") if made and not self.who.listed else made
+
+    def notes(self, experiment: str | None = None) -> pd.DataFrame:
+        """All notes or one experiment's, the oldest first. Those of a merged experiment show with the whole."""
+        notes, ledger = self.workspace.saved(self.who).notes, self.ledger
+        saved = {name: ledger.named(name) for name in notes["experiment"].unique()}
+        whole = {name: ledger.experiments[ledger.root(own.id)].name if own else name for name, own in saved.items()}
+        notes = notes.assign(experiment=notes["experiment"].map(whole), by=notes["by"] if self.who.listed else "")
+        return notes if experiment is None else notes[notes["experiment"].map(fold) == fold(experiment)]
+
+    def add_note(self, experiment: str, text: str) -> None:
+        if not self.is_shared(experiment):
+            raise TeamError("Notes are kept with saved data. Save this experiment's file first.")
+        with self.workspace.writing() as store:
+            store.add_note(self.who, experiment, text)
 
     def is_shared(self, experiment: str) -> bool:
         """Whether the whole team sees it. A decision on any other would give away its name, or be about the sample."""

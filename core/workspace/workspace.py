@@ -22,6 +22,7 @@ from .files import DataFile, data_files
 from .ledger.ledger import Ledger
 from .live import fetch
 from .saved import Saved
+from .watch.baselines import Baseline
 
 if TYPE_CHECKING:
     from .store import Store
@@ -58,6 +59,8 @@ class Workspace:
         }
         self._files: Cache[Counts] = Cache()
         self._counts: Cache[Counts] = Cache()
+        self._earlier: Cache[Counts] = Cache()
+        self._baselines: dict[str, Baseline] = {}
         self._names: Cache[Names] = Cache()
 
     @property
@@ -67,15 +70,20 @@ class Workspace:
 
     def counts(self, who: Visitor) -> Counts:
         """Files, then saved data, then live sources, the later replacing the earlier. One object until they change."""
-        live = [fetched.value for fetched in self.live(who).values() if fetched.value]
-        files, counts = self.files(who)
         ledger = self.saved(who).ledger
+        return self._shown(
+            who, self._counts, ledger, ledger.counts, [fetched.value for fetched in self.live(who).values()]
+        )
 
-        def combined() -> Counts:
-            everything = combine([counts, ledger.counts, *self._newer_files(files, counts, ledger), *live])
-            return without(everything, ledger.archived)
-
-        return self._counts.get((counts, ledger, *(part.digest for part in live)), combined)
+    def earlier_counts(self, who: Visitor) -> Counts:
+        """The same before the last import, unless it is the only one, and with the live sources of about a week ago."""
+        ledger, live = (
+            self.saved(who).ledger,
+            [self._baselines[name].counts for name in self.live(who) if name in self._baselines],
+        )
+        if ledger.previous is None and not live:
+            return self.counts(who)
+        return self._shown(who, self._earlier, ledger, ledger.previous or ledger.counts, live)
 
     def names(self, who: Visitor) -> Names:
         counts = self.counts(who)
@@ -99,7 +107,12 @@ class Workspace:
         who.must_view()
         for feed in self._live.values():  # start them all before waiting for any
             feed.poll()
-        return {name: feed.get() for name, feed in self._live.items()}
+        found = {name: feed.get() for name, feed in self._live.items()}
+        for name, fetched in found.items():
+            if fetched.value and fetched.at:
+                baseline = self._baselines.get(name) or Baseline(fetched.value, fetched.at)
+                self._baselines[name] = baseline.after(fetched.value, fetched.at)
+        return found
 
     def updating(self, who: Visitor) -> list[str]:
         """The live sources that show old figures while new ones are on their way."""
@@ -131,6 +144,16 @@ class Workspace:
         from .store import Store  # SQLAlchemy is slow to import
 
         return Store(self.database)
+
+    def _shown(
+        self, who: Visitor, cache: Cache[Counts], ledger: Ledger, saved: Counts, live: Sequence[Counts | None]
+    ) -> Counts:
+        (files, counts), read = self.files(who), [part for part in live if part]
+
+        def combined() -> Counts:
+            return without(combine([counts, saved, *self._newer_files(files, counts, ledger), *read]), ledger.archived)
+
+        return cache.get((counts, ledger, *(part.digest for part in read)), combined)
 
     def _read_store(self) -> Saved:
         if self.is_local and not Path(self.database).exists():

@@ -35,6 +35,7 @@ class VisitorState:
     widgets: dict[str, Widget] = field(default_factory=dict)
     batches_uploaded: int = 0
     decisions_recorded: int = 0
+    notes_added: int = 0
     failure: str = ""  # why the last write was not saved
     typed_counts: TypedCounts | None = None
 

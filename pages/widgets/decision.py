@@ -6,8 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from core import Results
-from core.wording import quoted
-from core.workspace.saved import Decision
+from core.present.record import decided
 from core.workspace.visit import Visit
 from pages.shell import session
 from pages.shell.markdown import escape_markdown
@@ -17,9 +16,8 @@ from pages.widgets.times import local_day
 
 def decision_notice(visit: Visit, experiment: str) -> None:
     if made := visit.decision_on(experiment):
-        what = f"Shipped {quoted(made.variant)}" if made.decision == Decision.SHIPPED else "Stopped"
-        by = f" by {made.by}" if made.by else ""
-        st.info(escape_markdown(f"{what} on {local_day(made.at)}{by}. {made.note}"), icon=":material/gavel:")
+        sentence = decided(made.variant, made.at, made.by, made.note, local_day)
+        st.info(escape_markdown(sentence), icon=":material/gavel:")
 
 
 def decision_button(visit: Visit, one: Results) -> None:
@@ -61,7 +59,13 @@ def _form(one: Results, made: Any, key: str) -> None:
     with st.form(f"{key} form", border=False, width=320):
         chosen = outcomes.index(likeliest)
         st.selectbox("What did you do?", range(len(outcomes)), chosen, labels.__getitem__, f"{key} outcome")
-        st.text_area("Note", made.note if made else "", max_chars=1000, key=f"{key} note", placeholder="Why, and when")
+        st.text_area(
+            "Note",
+            made.note if made else "",
+            max_chars=1000,
+            key=f"{key} note",
+            placeholder="Why? Every report will carry this.",
+        )
         with st.container(horizontal=True):
             st.form_submit_button("Record", type="primary", on_click=record)
             if made:

@@ -4,13 +4,14 @@ import pandas as pd
 import streamlit as st
 
 from core import wording
-from core.present.labels import LABELS
+from core.present.news import tally
 from core.workspace.board import Board
 from core.workspace.visit import Visit
 from pages.shell import session
+from pages.shell.markdown import escape_markdown
 from pages.widgets.tables import experiment_table
 
-KINDS = {"new_winner": "new winner", "withdrawn": "withdrawn call", "newly_broken": "newly broken test"}
+MOST_IN_THE_OPEN = 3
 MOST_PLANS = 6
 
 
@@ -28,23 +29,20 @@ def left_out(board: Board) -> None:
 
 
 def what_changed(visit: Visit) -> None:
-    changed = visit.changes()
-    if changed is None:
+    if not (news := visit.news()):
+        if visit.ledger.previous is not None:
+            st.caption(":material/history: No news with the last import.")
         return
-    if changed.empty:
-        st.caption(":material/history: No new winner, withdrawn call or newly broken test with the last import.")
-        return
-    tally = ", ".join(wording.plural(count, KINDS[kind]) for kind, count in changed["change"].value_counts().items())
-    table = pd.DataFrame(
-        {
-            "Experiment": changed["experiment"],
-            "Change": changed["change"].map(KINDS).str.capitalize(),
-            "Was": changed["verdict_before"].map(LABELS),
-            "Verdict": changed["verdict"].map(LABELS),
-        }
-    )
-    with st.expander(f"**With the last import:** {tally}", icon=":material/history:", expanded=len(table) <= 3):
-        experiment_table(table, "changed", "What changed")
+    is_open = len(news) <= MOST_IN_THE_OPEN
+    panel = st.expander(f"**What changed:** {tally(news)}", is_open, icon=":material/history:")
+    with panel:
+        for source in (it for it in news if it.is_source):
+            st.markdown(
+                f":orange[:material/cloud_off:] **{escape_markdown(source.name)}** {escape_markdown(source.text)}"
+            )
+        if rows := [(it.name, it.title, it.text) for it in news if not it.is_source]:
+            table = pd.DataFrame(rows, columns=["Experiment", "Change", "What happened"])
+            experiment_table(table, "changed", "What changed")
 
 
 def splits_to_confirm(board: Board, shown: pd.DataFrame) -> None:

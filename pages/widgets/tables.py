@@ -54,7 +54,14 @@ FIGURES = {
     *(title for model in MODELS.values() for title in (model.size_title, model.total_title) if title),
 }
 NAMES = {"Variant", "Metric", "Owner", "Decision"}
-WIDTHS = {"Health and notes": 130, "Leader": 110, "Has / needs": 105, "Call due": 85}
+WIDTHS = {
+    "Health and notes": 130,
+    "Leader": 110,
+    "Has / needs": 105,
+    "Call due": 85,
+    "Record": 440,
+    "What happened": 800,
+}
 MOST_WITHOUT_SCROLLING, ROWS_A_PAGE = 15, 100
 
 

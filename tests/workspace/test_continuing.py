@@ -219,7 +219,7 @@ def test_what_has_changed_covers_all_the_files_that_came_together(app):
     visit = app.visit()
     visit.intake.upload([("a.csv", csv(Zebra=190, Broken="#REF!")), ("b.csv", csv(Price=190))])
     for each in (visit, app.visit()):
-        assert sorted(each.changes()["experiment"]) == ["Price", "Zebra"]
+        assert sorted(it.name for it in each.news()) == ["Price", "Zebra"]
         assert each.board().results.problems["experiment"].tolist() == ["Broken"]
 
 

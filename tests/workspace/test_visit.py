@@ -85,8 +85,8 @@ def test_a_decided_experiment_leaves_the_queue_and_only_listed_people_see_by_who
     editor = Visit(team, EDITOR)
     editor.decide("Zebra", "B", " Live since Monday ")
     board = editor.board()
-    assert portfolio.select(board)["experiment"].tolist() == ["Okapi", "Price"]
-    decided = portfolio.select(board, verdict=portfolio.DECIDED)
+    assert portfolio.select(portfolio.Search(editor, board))["experiment"].tolist() == ["Okapi", "Price"]
+    decided = portfolio.select(portfolio.Search(editor, board), verdict=portfolio.DECIDED)
     assert decided[["decision", "decision_note"]].to_numpy().tolist() == [["shipped", "Live since Monday"]]
     assert {code: count for code, count in portfolio.tally(board).items() if count} == dict.fromkeys(
         ["keep_control", "keep_running", "decided"], 1
@@ -94,7 +94,9 @@ def test_a_decided_experiment_leaves_the_queue_and_only_listed_people_see_by_who
     assert editor.decisions()["by"].tolist() == [EDITOR.email]
     assert Visit(team, Visitor(may_view=True)).decisions()["by"].tolist() == [""]
     editor.undo_decision("Zebra", seen=editor.decision_on("Zebra").id)
-    assert portfolio.select(editor.board(), verdict="ship", search="zeb")["experiment"].tolist() == ["Zebra"]
+    assert portfolio.select(portfolio.Search(editor, editor.board(), "zeb"), verdict="ship")["experiment"].tolist() == [
+        "Zebra"
+    ]
 
 
 def test_a_decision_on_a_private_upload_is_refused(team):

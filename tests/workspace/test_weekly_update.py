@@ -71,7 +71,7 @@ def test_dated_totals_are_asked_about_once(app, answer, third, visitors):
 def test_undo_brings_back_the_earlier_figures_and_restore_the_later(app):
     app.upload(csv(Zebra=190))
     app.upload(csv(Zebra=20), "export (1).csv")
-    assert app.visit().changes()["change"].tolist() == ["withdrawn"]
+    assert [(it.change, "no longer holds" in it.text) for it in app.visit().news()] == [("harming", True)]
     [undone] = app.write("undo")
     assert app.column("verdict") == {"Zebra": "ship"}
     app.write("restore", undone.id)

@@ -1,4 +1,4 @@
-"""The programme's record: its win rate, its true lifts and what has changed."""
+"""The programme's record: its win rate and its true lifts."""
 
 import numpy as np
 import pandas as pd
@@ -7,8 +7,6 @@ from ...domain.metric import Goal, Role
 from ...domain.verdict import Verdict
 from ..results import Results
 from .realistic import ALL_PRIMARY
-
-CALLS = [Verdict.SHIP, Verdict.KEEP_CONTROL, Verdict.NO_DIFFERENCE]
 
 
 def programme(results: Results, by: str | None = None, metric: str | None = None) -> pd.DataFrame:
@@ -98,22 +96,3 @@ def fitted_metric(results: Results) -> str:
     """The fit that speaks for the portfolio: that of all primary metrics, else of the commonest one."""
     preferred = [ALL_PRIMARY, *results.experiments["metric"].value_counts().index, *results.spreads]
     return next((name for name in preferred if name in results.spreads), ALL_PRIMARY)
-
-
-def changes(before: Results, now: Results) -> pd.DataFrame:
-    """The experiments with a new winner, a withdrawn call or newly broken data. The column `change` says which.
-
-    Args:
-        before: The results of earlier data.
-        now: Those of the latest. An experiment that only these have is no change.
-    """
-    columns = ["experiment", "verdict", "winner"]
-    both = now.experiments[columns].merge(before.experiments[columns], "left", "experiment", suffixes=("", "_before"))
-    verdict, was = both["verdict"], both["verdict_before"]
-    kinds = {
-        "newly_broken": verdict.eq(Verdict.CHECK_DATA) & was.ne(Verdict.CHECK_DATA),
-        "new_winner": verdict.eq(Verdict.SHIP) & both["winner"].ne(both["winner_before"]),
-        "withdrawn": was.isin(CALLS) & verdict.ne(was),
-    }
-    both["change"] = np.select(list(kinds.values()), list(kinds), "")
-    return both[(both["change"] != "") & was.notna()]

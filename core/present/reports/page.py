@@ -18,6 +18,7 @@ from ..labels import LABELS, call
 from ..money import money_note, worth_notes
 from ..plans import plan_notes
 from ..reasons import why
+from ..record import decision_of, decisions, notes_of
 from .text import assumptions, printable, provenance
 
 MOST_IN_DETAIL = 20
@@ -46,6 +47,7 @@ def to_html(results: Results) -> bytes:
             details=[
                 _detail(results.only(it.experiment), it, alone) for it in ordered.head(MOST_IN_DETAIL).itertuples()
             ],
+            decisions=decisions(ordered),
             more=len(ordered) > MOST_IN_DETAIL,
             problems=tables.problems(results.problems),
             colours={LABELS[code]: colour for code, colour in VERDICT_COLOURS.items()},
@@ -62,6 +64,8 @@ def _detail(one: Results, it: Any, in_full: bool) -> dict[str, Any]:
         "verdict": LABELS[it.verdict],
         "call": call(it.verdict, it.winner, it.control),
         "reason": why(it),
+        "decision": decision_of(it),
+        "written": notes_of(it),
         "notes": [*plan_notes(it), *worth_notes(one), *assumptions(it), *checks],
         "curves": _picture(experiment.posterior_curves(one, it.metric, height=230 if in_full else 130), 900),
         "variants": tables.variants(one, it.metric),

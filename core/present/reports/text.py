@@ -16,11 +16,12 @@ from .. import tables
 from ..money import money_note, worth_notes
 from ..plans import plan_notes
 from ..questions import Asked, gathered
+from ..record import DECISION, decision_of, decisions
 
 TABLES = ("variants", "experiments", "metrics", "checks", "questions", "history", "segments")
 CONTROL_CODES = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # What chat tools turn into links, mentions, emoji or emphasis. An invisible joiner after each keeps it text.
-CHAT_MARKUP = re.compile(r"[@<\[\]*_~`#]|:(?=\S)|\.(?=[A-Za-z])")
+CHAT_MARKUP = re.compile(r"[@<\[\]*_~`#]|:(?=\S)|\.(?=[A-Za-z])|\{(?=\{)")
 MOST_IN_CHAT = 10
 DUE = [Verdict.SHIP, Verdict.NEEDS_ANSWER, Verdict.CHECK_DATA, Verdict.KEEP_CONTROL, Verdict.NO_DIFFERENCE]
 
@@ -31,7 +32,11 @@ def table_of(results: Results, name: str) -> pd.DataFrame:
 
 
 def to_csv(results: Results, table: str = "variants") -> bytes:
-    return neutralise(table_of(results, table)).to_csv(index=False, lineterminator="\n").encode()
+    """Where there are decisions, each row has its experiment's."""
+    rows, made = table_of(results, table), results.experiments[["experiment", *DECISION]]
+    if "decision" not in rows and made["decision"].notna().any():
+        rows = rows.merge(made, "left", "experiment")
+    return neutralise(rows).to_csv(index=False, lineterminator="\n").encode()
 
 
 def to_json(results: Results, table: str = "variants") -> bytes:
@@ -67,6 +72,8 @@ def to_table(results: Results, table: str | None = None) -> bytes:
                 )
             )
             parts.append(_aligned(tables.variants(one, it.metric)))
+    if made := _decided(ordered):
+        parts.append("\n".join(map(printable, ["Decided", *made])))
     if not table:
         parts += map(with_options, gathered(results))
     return ("\n\n".join(parts) + "\n").encode()
@@ -81,19 +88,25 @@ def with_options(asked: Asked) -> str:
 
 
 def to_chat(results: Results) -> str:
-    """A few lines to paste into a chat: the tally, then what needs a decision."""
+    """A few lines to paste into a chat: the tally, what needs a decision, and what was decided."""
     ordered = tables.decisions_first(results.experiments)
     if len(ordered) == 1:
         notes = results.checks.loc[~results.checks["blocks"], "message"]
         lines = [f"{wording.clipped(ordered['experiment'].iloc[0])}: {ordered['reason'].iloc[0]}", *("Note: " + notes)]
-        lines += [*plan_notes(next(ordered.itertuples())), *worth_notes(results)]
+        it = next(ordered.itertuples())
+        lines += filter(None, [decision_of(it), *plan_notes(it), *worth_notes(results)])
     else:
-        due = ordered[ordered["verdict"].isin(DUE)]
+        due = ordered[ordered["verdict"].isin(DUE) & ordered["decision"].isna()]
         lines = [tables.headline(ordered)]
-        lines += [f"• {wording.clipped(it.experiment)}: {it.reason}" for it in due.head(MOST_IN_CHAT).itertuples()]
-        if len(due) > MOST_IN_CHAT:
-            lines.append(f"…and {len(due) - MOST_IN_CHAT:,} more.")
-    return "\n".join(CHAT_MARKUP.sub("\\g<0>\u2060", printable(line)) for line in [*lines, *provenance(results)])
+        lines += _bullets([f"{wording.clipped(it.experiment)}: {it.reason}" for it in due.itertuples()])
+        if made := _decided(ordered):
+            lines += ["Decided:", *_bullets(made)]
+    return "\n".join(map(inert, [*lines, *provenance(results)]))
+
+
+def inert(text: str) -> str:
+    """On one line, and with nothing that a chat tool would act on."""
+    return CHAT_MARKUP.sub("\\g<0>\u2060", printable(text))
 
 
 def provenance(results: Results) -> list[str]:
@@ -118,6 +131,15 @@ def assumptions(it: pd.Series) -> list[str]:
 def printable(text: str) -> str:
     """On one line, and without codes that would drive a terminal or turn the text round."""
     return CONTROL_CODES.sub(" ", text)
+
+
+def _decided(experiments: pd.DataFrame) -> list[str]:
+    return [f"{wording.clipped(name)}: {what}" for name, what in decisions(experiments).itertuples(index=False)]
+
+
+def _bullets(lines: list[str]) -> list[str]:
+    more = [f"…and {len(lines) - MOST_IN_CHAT:,} more."] if len(lines) > MOST_IN_CHAT else []
+    return [*(f"• {line}" for line in lines[:MOST_IN_CHAT]), *more]
 
 
 def _cell(value: object) -> str:

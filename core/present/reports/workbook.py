@@ -14,6 +14,7 @@ from .. import tables
 from ..charts.figure import VERDICT_COLOURS
 from ..labels import LABELS
 from ..money import UNVALUED, money_note
+from ..record import RECORD
 from ..shown import effects, shown
 from .text import provenance
 
@@ -33,6 +34,11 @@ class Column(NamedTuple):
 COLUMNS = {
     "experiment": Column("Experiment", 34),
     "verdict": Column("Verdict", 14),
+    "decision": Column("Decision", 10),
+    "shipped": Column("Shipped", 16),
+    "decided_by": Column("Decided by", 24),
+    "decided_at": Column("Decided on", 12, DATE),
+    "decision_note": Column("Decided because", 62),
     "reason": Column("Why", 80),
     "metric": Column("Metric", 18),
     "role": Column("Role", 11),
@@ -68,6 +74,7 @@ COLUMNS = {
     "hypothesis": Column("Hypothesis", 70),
     "tags": Column("Tags", 20),
     "link": Column("Link", 30),
+    "notes": Column("Notes", 80),
     "message": Column("Finding", 80),
     "file": Column("File", 24),
     "line": Column("Line", 8, "0"),
@@ -76,7 +83,15 @@ COLUMNS = {
     "fix": Column("What to do", 70),
 }
 OPTIONAL = {"valued_metric", "yearly_claimed", "yearly_value", "yearly_lower", "yearly_upper", "unvalued"}
-OPTIONAL |= {"call_date", "planned_end", "margin", "hypothesis", "tags", "link"}  # left out where they are empty
+OPTIONAL |= {
+    "call_date",
+    "planned_end",
+    "margin",
+    "hypothesis",
+    "tags",
+    "link",
+    *RECORD,
+}  # left out where they are empty
 
 
 def to_xlsx(results: Results) -> bytes:
@@ -104,7 +119,7 @@ def _about_money(results: Results) -> list[str]:
 
 def _book(sheets: dict[str, pd.DataFrame], sentences: list[str]) -> bytes:
     output = io.BytesIO()
-    options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False, "remove_timezone": True}
     with xlsxwriter.Workbook(output, options) as book:
         for title, table in sheets.items():
             if len(table):

@@ -1,4 +1,4 @@
-"""Saved data. Each write is one transaction, and only `erase` ever removes what was saved."""
+"""Saved data. Each write is one transaction, and only `erase` and `remove_note` remove what people saved."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -8,8 +8,10 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import sqlalchemy as sa
 
+from ...analysis.portfolio.news import FACT, among
 from ...domain.counts import Counts
 from ...domain.question import Question
 from ...meaning.statements import fold
@@ -20,15 +22,16 @@ from ..errors import TeamError
 from ..ledger.arrival import Arrival, Naming
 from ..ledger.placement import numbered, place
 from ..ledger.records import Import
-from ..saved import Decision, Saved
+from ..saved import LONGEST_NOTE, Decision, Saved
 from ..uploads import File, Upload
 from . import tables
 from .database import Database
 from .snapshots import Snapshots, read_import
-from .tables import checkpoint, decisions, imports, outline
+from .tables import checkpoint, decisions, imports, news, notes, outline, watcher
 from .writer import GONE, Writer
 
 LONGEST_NAME = 200
+LONGEST_SILENCE = 180  # seconds, which is more than one message can take
 
 
 class Store:
@@ -136,7 +139,7 @@ class Store:
     # Experiments
 
     def rename(self, who: Visitor, number: int, name: str) -> None:
-        """Its decision and its definitions go with it, and files that use its old name still update it."""
+        """Its decision, notes and definitions go with it, and files that use its old name still update it."""
         name = " ".join(name.split())
         if not 0 < len(name) <= LONGEST_NAME:
             raise TeamError(f"A name needs 1 to {LONGEST_NAME} characters.")
@@ -147,7 +150,9 @@ class Store:
                 if (holder and holder.id in ledger.with_figures) or fold(name) in writer.before.decided:
                     raise TeamError(f"Another experiment is called {quoted(name)}. Merge them, or choose another name.")
                 if holder:
-                    writer.put_experiments(replace(holder, name=numbered(holder.name, ledger.named)))
+                    writer.put_experiments(aside := replace(holder, name=numbered(holder.name, ledger.named)))
+                    writer.move_record(holder.name, aside.name)
+                writer.move_record(old.name, name)
                 writer.hand_over(old.name, name, keep=False)
             writer.put_experiments(replace(old, name=name))
 
@@ -171,7 +176,7 @@ class Store:
         with self._writing(who) as writer:
             writer.put_experiments(*(replace(writer.experiment(number), archived=archived) for number in numbers))
 
-    # Decisions and definitions
+    # Decisions, notes and definitions
 
     def decide(
         self,
@@ -193,10 +198,54 @@ class Store:
             row = {"experiment": experiment, "decision": decision, "variant": variant, "note": note}
             writer.connection.execute(decisions.insert().values(row | writer.stamp()))
 
+    def add_note(self, who: Visitor, experiment: str, text: str) -> None:
+        if not 0 < len(text := text.replace("\0", "").strip()) <= LONGEST_NOTE:
+            raise TeamError(f"A note needs 1 to {LONGEST_NOTE:,} characters.")
+        with self._writing(who) as writer:
+            writer.connection.execute(notes.insert().values({"experiment": experiment, "text": text} | writer.stamp()))
+
+    def remove_note(self, who: Visitor, number: int) -> None:
+        with self._writing(who) as writer:
+            if writer.before.notes.set_index("id")["by"].get(number, who.author) != who.author:
+                raise TeamError("Only its author can delete a note.")
+            writer.next_revision()
+            writer.connection.execute(notes.delete().where(notes.c.id == number))
+
     def define(self, who: Visitor, patch: Patch) -> None:
         """Change some definitions and leave the rest. Raises ValueError, and saves nothing, if one would be wrong."""
         with self._writing(who) as writer:
             writer.define(patch)
+
+    # News
+
+    @contextmanager
+    def watching(self, who: Visitor) -> Iterator[pd.DataFrame]:
+        """The facts that have been told. No other run may post until the block ends, or this one falls silent."""
+        with self._writing(who) as writer:
+            if writer.connection.scalar(watcher.select().where(watcher.c.last_seen > writer.at - LONGEST_SILENCE)):
+                raise TeamError("Another run is posting, or was stopped in the last three minutes.")
+            writer.connection.execute(watcher.delete())
+            writer.connection.execute(watcher.insert().values(last_seen=writer.at))
+        try:
+            yield writer.before.told
+        finally:
+            with self._writing(who) as writer:
+                writer.connection.execute(watcher.delete())
+
+    def remember(self, who: Visitor, facts: pd.DataFrame) -> None:
+        """Make these the facts that have been told. Those that were there already keep their times."""
+        with self._writing(who) as writer:
+            writer.connection.execute(watcher.update().values(last_seen=writer.at))
+            told = writer.before.told[FACT]
+            gone, added = (rows.to_dict("records") for rows in (told[~among(told, facts)], facts[~among(facts, told)]))
+            if gone:
+                writer.connection.execute(
+                    news.delete().where(*(news.c[name] == sa.bindparam(name) for name in FACT)), gone
+                )
+            if added:
+                writer.connection.execute(news.insert().values(saved_at=writer.at), added)
+            if gone or added:
+                writer.next_revision()
 
     @contextmanager
     def _writing(self, who: Visitor, at: float | None = None) -> Iterator[Writer]:

@@ -134,7 +134,7 @@ def _with_splits(counts: Counts, splits: list[list[Any]]) -> Counts:
 
 def add_notes_and_news(connection: sa.Connection) -> None:
     """Nothing that was stored changes. Counts gain columns for a period and a slice, which are empty where absent."""
-    tables.metadata.create_all(connection, [tables.outline, tables.notes, tables.news])
+    tables.metadata.create_all(connection, [tables.outline, tables.notes, tables.news, tables.watcher])
 
 
 MIGRATIONS = {1: versions_to_imports, 2: add_notes_and_news}

@@ -16,7 +16,7 @@ from ..definitions import replayed
 from ..ledger.figures import Figures, Part
 from ..ledger.ledger import Ledger
 from ..ledger.records import Import, Report, SavedExperiment
-from ..saved import DECISION_COLUMNS, Saved
+from ..saved import DECISION_COLUMNS, NOTE_COLUMNS, TOLD_COLUMNS, Saved
 from .tables import (
     checkpoint,
     decisions,
@@ -24,6 +24,8 @@ from .tables import (
     experiments,
     frame,
     imports,
+    news,
+    notes,
     outline,
     packed,
     parquet,
@@ -54,7 +56,8 @@ class Snapshots:
                 ledger = known
             else:
                 ledger = replace(ledger, figures=self._figures(connection, ledger))
-            self._saved = Saved(revision, ledger, _decisions(connection), read_definitions(connection))
+            written, told = _dated(connection, notes, NOTE_COLUMNS), _dated(connection, news, TOLD_COLUMNS)
+            self._saved = Saved(revision, ledger, _decisions(connection), read_definitions(connection), written, told)
         return self._saved
 
     def before(self, connection: sa.Connection, later: Import) -> Ledger:
@@ -147,8 +150,12 @@ def _import(row: sa.Row) -> Import:
 
 
 def _decisions(connection: sa.Connection) -> pd.DataFrame:
-    rows = connection.execute(decisions.select().order_by(decisions.c.id))
-    log = pd.DataFrame(rows.all(), columns=list(rows.keys()))
-    log = log[~log["experiment"].map(fold).duplicated(keep="last")]
-    at = [datetime.fromtimestamp(seconds, UTC) for seconds in log["saved_at"]]
-    return conform(log.assign(by=log["saved_by"], at=at).dropna(subset="decision"), DECISION_COLUMNS)
+    log = _dated(connection, decisions, DECISION_COLUMNS)
+    return log[~log["experiment"].map(fold).duplicated(keep="last")].dropna(subset="decision").reset_index(drop=True)
+
+
+def _dated(connection: sa.Connection, table: sa.Table, columns: dict[str, str]) -> pd.DataFrame:
+    """Its rows in the order of their ids, with the time that each was saved `at`, and `by` whom."""
+    rows = connection.execute(table.select().order_by(*table.primary_key))
+    log = pd.DataFrame(rows.all(), columns=list(rows.keys())).rename(columns={"saved_by": "by"})
+    return conform(log.assign(at=[datetime.fromtimestamp(seconds, UTC) for seconds in log["saved_at"]]), columns)

@@ -96,11 +96,12 @@ news = sa.Table(
     "betaboard_news",
     metadata,
     sa.Column("subject", sa.Text, nullable=False),  # the folded name of an experiment or a live source
-    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("change", sa.Text, nullable=False),
     sa.Column("detail", sa.Text, nullable=False),  # what tells two of one kind apart
-    sa.Column("delivered", sa.Boolean, nullable=False),  # or else a run is posting it
     sa.Column("saved_at", sa.Float(53), nullable=False),
 )
+# It has a row while a run is posting.
+watcher = sa.Table("betaboard_watcher", metadata, sa.Column("last_seen", sa.Float(53), nullable=False))
 
 
 def packed(counts: Counts) -> dict[str, bytes]:

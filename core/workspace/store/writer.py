@@ -15,7 +15,7 @@ from ..ledger.records import Import, SavedExperiment
 from ..saved import Saved
 from ..uploads import Upload, fingerprint
 from .snapshots import read_definitions
-from .tables import decisions, definitions, experiments, imports, packed, packed_files, state
+from .tables import decisions, definitions, experiments, imports, news, notes, packed, packed_files, state
 
 GONE = "Someone has just erased this."
 
@@ -32,7 +32,7 @@ class Writer:
         return self.connection.execute(sa.select(state.c.revision)).scalar_one()
 
     def stamp(self) -> dict[str, Any]:
-        return {"id": self.next_revision(), "saved_by": self.who.email, "saved_at": self.at}
+        return {"id": self.next_revision(), "saved_by": self.who.author, "saved_at": self.at}
 
     def existing(self, number: int) -> Import:
         if not (found := self.before.ledger.numbered(number)):
@@ -82,6 +82,14 @@ class Writer:
     def define(self, patch: Patch) -> None:
         self.connection.execute(definitions.insert().values({"patch": patch} | self.stamp()))
         read_definitions(self.connection)
+
+    def move_record(self, old: str, new: str) -> None:
+        """Give the `new` name the notes of the `old`, and what has been told of it."""
+        written = self.before.notes
+        own = written["id"][written["experiment"].map(fold) == fold(old)].tolist()
+        self.connection.execute(notes.update().where(notes.c.id.in_(own)).values(experiment=new))
+        self.connection.execute(news.delete().where(news.c.subject == fold(new)))
+        self.connection.execute(news.update().where(news.c.subject == fold(old)).values(subject=fold(new)))
 
     def hand_over(self, old: str, new: str, *, keep: bool) -> None:
         """Give the `new` name the decision and the definitions of the `old`, unless it has its own."""
