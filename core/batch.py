@@ -30,6 +30,15 @@ class Batch:
                 columns[field.name] = np.full(length, field.default)
         return cls(**columns)
 
+    @classmethod
+    def joined(cls, *parts: Self) -> Self:
+        """The rows of each in turn."""
+        columns: dict[str, Any] = {}
+        for name in cls.__dataclass_fields__:
+            own = [getattr(part, name) for part in parts]
+            columns[name] = own[0].joined(*own) if isinstance(own[0], Batch) else np.concatenate(own)
+        return cls(**columns)
+
     def __len__(self) -> int:
         return len(getattr(self, next(iter(self.__dataclass_fields__))))
 

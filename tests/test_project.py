@@ -89,7 +89,7 @@ def anchors(page):
 
 def test_the_manuals_definitions_are_a_settings_file_and_name_every_field():
     words = (ROOT / "docs" / "definitions.md").read_text(encoding="utf-8")
-    assert Settings.of(tomllib.loads(re.search(r"(?s)```toml(.*?)```", words)[1])).experiments
+    assert Settings.parse(tomllib.loads(re.search(r"(?s)```toml(.*?)```", words)[1])).experiments
     fields = [*MetricDefinition.model_fields, *ExperimentDefinition.model_fields, *Cause]
     assert not [name for name in fields if f"| `{name}` |" not in words]
 

@@ -14,7 +14,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 # Lowest first. Each may import only those before it.
 LAYERS = [
-    *("inference", "batch", "wording", "models", "domain", "meaning", "people", "reading"),
+    *("inference", "batch", "wording", "progress", "models", "domain", "meaning", "people", "reading"),
     *("analysis", "present", "pipeline", "workspace", "cli"),
 ]
 FILES = {

@@ -9,6 +9,7 @@ from scipy import special
 from ..domain.settings import Settings
 from ..inference.groups import Array
 from ..models import Sums
+from .adjustment import adjust_for_history
 from .comparison import compare
 from .dispersion import settle_dispersion
 from .measurement import Measurement
@@ -29,14 +30,14 @@ SEGMENTS = [*NAMES, "segment", *FIGURES, "stands_out"]
 def history(measured: Measurement, observations: Observation, settings: Settings) -> pd.DataFrame:
     """What each arm's figures were at the end of each day, going by that day and those before it."""
     days, parts = observations.daily(), []
-    for grid in grids(measured.arms, measured.totals, days, days.time):
+    for grid in grids(measured.arms, measured.counted, days, days.time):
         series, dated = grid.series, grid.arms.metric.dated[grid.series.of]
         busiest_day = pd.Series(grid.sums.size).groupby(series.of).cummax().to_numpy()
         so_far, noise = grid.sums.mapped(series.cumsum), noise_as_of_each_day(grid, settings)
         part = _figures(measured, grid, so_far, noise, busiest_day, settings)
         part["date"] = pd.to_datetime(np.where(dated, grid.key, np.nan), unit="D")
         part["day"] = np.where(dated, grid.key - grid.key[series.first][series.of] + 1, grid.key)
-        part["added"] = grid.sums.size
+        part["added"] = grid.model.sample_size(grid.sums)
         part["observed_that_day"] = grid.model.observed(grid.sums)
         parts.append(part)
     return _in_order(parts, HISTORY)
@@ -46,7 +47,7 @@ def segments(measured: Measurement, observations: Observation, settings: Setting
     """Each arm's figures in each segment, and whether its lift there really differs from its lift elsewhere."""
     observations, parts = observations[observations.in_segment], []
     codes, names = pd.factorize(observations.segment)
-    for grid in grids(measured.arms, measured.totals, observations, codes):
+    for grid in grids(measured.arms, measured.counted, observations, codes):
         arm = grid.arm_rows[grid.series.of]
         with np.errstate(invalid="ignore"):
             busiest_day = measured.strata.calendar.busiest_day[arm] * grid.sums.size / measured.totals.size[arm]
@@ -85,8 +86,10 @@ def _figures(
     by_cell = np.argsort(grid.cell, kind="stable")
     arms, sums = grid.arms[grid.series.of], grid.model.within_bounds(sums)
     cells = arms.regrouped(grid.cell)[by_cell]
-    dispersion = settle_dispersion(cells, sums[by_cell], noise[by_cell], busiest_day[by_cell])
-    found = compare(cells, sums[by_cell], dispersion, settings)[np.argsort(by_cell)]
+    counted = sums[by_cell]
+    adjusted = adjust_for_history(cells, counted)
+    dispersion = settle_dispersion(cells, counted, noise[by_cell], busiest_day[by_cell], adjusted.variance_left)
+    found = compare(cells, counted, adjusted.sums, dispersion, settings)[np.argsort(by_cell)]
     return pd.DataFrame(
         {
             "metric_id": arms.metric.id,
@@ -96,7 +99,7 @@ def _figures(
             "variant": arms.variant.name,
             "is_control": arms.variant.is_control,
             "model": grid.model.name,
-            "sample_size": sums.size,
+            "sample_size": grid.model.sample_size(sums),
             **found.columns(),
         }
     )

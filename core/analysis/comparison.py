@@ -92,9 +92,10 @@ def posteriors(arms: Arm, sums: Sums, dispersion: Dispersion) -> Iterator[tuple[
             yield rows, model.posterior(sums[rows], dispersion.value[rows], dispersion.degrees_of_freedom[rows], prior)
 
 
-def compare(arms: Arm, sums: Sums, dispersion: Dispersion, settings: Settings) -> Comparison:
+def compare(arms: Arm, counted: Sums, sums: Sums, dispersion: Dispersion, settings: Settings) -> Comparison:
+    """All but `observed` goes by the `sums`, which are those that were `counted` once history is allowed for."""
     found = Comparison.blank(len(arms))
-    found.observed[:] = arms.ask_model(lambda model, sums: model.observed(sums), sums)
+    found.observed[:] = arms.ask_model(lambda model, sums: model.observed(sums), counted)
     metrics, sign = arms.by_metric, arms.metric.sign
     with_traffic = metrics.sum(sums.size > 0)[metrics.of]
 

@@ -25,9 +25,10 @@ class Dispersion(Batch):
     degrees_of_freedom: Each[float]
     from_allowance: Each[bool]  # it is an allowance for what the totals hide, and was not measured
     buyers: Each[float]  # the people on whom a skewed average really rests; infinite for counts
+    variance_left: Each[float]  # the share of it that history does not explain, which is all that `value` holds
 
 
-def settle_dispersion(arms: Arm, sums: Sums, noise: DailyNoise, busiest_day: Array) -> Dispersion:
+def settle_dispersion(arms: Arm, sums: Sums, noise: DailyNoise, busiest_day: Array, variance_left: Array) -> Dispersion:
     """What the sums show, inflated by what the days show, and at least the allowance for repeats.
 
     A mean without an sd takes its dispersion from the days, or failing that from its count of orders.
@@ -40,10 +41,11 @@ def settle_dispersion(arms: Arm, sums: Sums, noise: DailyNoise, busiest_day: Arr
     value = np.fmax(measured, allowance)
     buyers = _effective_buyers(arms, sums, value, noise)
     return Dispersion(
-        value=value,
+        value=value * variance_left,
         degrees_of_freedom=np.where(from_days, _degrees_of_skewed_days(arms, sums, buyers, noise), sums.size - 1),
         from_allowance=allowance > np.nan_to_num(measured),
         buyers=buyers,
+        variance_left=variance_left,
     )
 
 

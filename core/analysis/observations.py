@@ -60,11 +60,15 @@ def _sums(table: pd.DataFrame, arm: Array, arms: Arm) -> Sums:
     origin = origin[arm]
 
     size, total, squares = np.empty((3, len(table)))
+    has_history, squares_left = ~np.isnan(columns["sd_after_history"]), np.full(len(table), np.nan)
     for model, own_arms in arms.by_model:
         rows = slice(None) if len(own_arms) == len(arms) else np.isin(arm, own_arms)
         own = {name: values[rows] for name, values in columns.items()}
         size[rows] = own[model.size_column]
         total[rows], squares[rows] = model.total_and_squares(own, origin[rows])
+        if has_history[rows].any():
+            squares_left[rows] = model.squares_left(own, total[rows], origin[rows])
+    nobody = columns["visitors"] == 0
     return Sums(
         size=size,
         total=total,
@@ -73,6 +77,8 @@ def _sums(table: pd.DataFrame, arm: Array, arms: Arm) -> Sums:
         nonzero=columns["nonzero"],
         order_count=columns["order_count"],
         crossovers=np.nan_to_num(columns["crossovers"]),
+        shift=np.where(has_history & ~nobody, columns["history_shift"], 0),
+        squares_left=np.where(nobody, 0, np.where(has_history, squares_left, np.nan)),
         origin=origin,
     )
 

@@ -10,7 +10,7 @@ from ..inference.groups import Array
 from ..inference.posterior import Posterior
 from ..inference.ratio import difference_quantiles
 from ..inference.shrinkage import Spread
-from . import breakdown
+from . import breakdown, interactions
 from .comparison import posteriors
 from .measurement import Measurement
 from .observations import Observation
@@ -95,6 +95,17 @@ class Results:
                 repeats.may_return & ~repeats.returning_is_open, None
             ),
         )
+
+    @property
+    def interactions(self) -> pd.DataFrame:
+        """For each pair of experiments that share people, both ways round, a row for each combination of variants.
+
+        Only people's own rows show who is in both, so a pair that is not here is not known to be free of one.
+        """
+        if self.analysis is None or self.measured.interactions is None:
+            return pd.DataFrame(columns=interactions.COLUMNS)
+        cells = self.measured.interactions.cells
+        return cells[cells["experiment"].isin(self.experiments["experiment"])]
 
     def only(self, *experiments: str) -> "Results":
         """The results of some experiments alone, unchanged.

@@ -28,12 +28,13 @@ class Analysis:
     yearly: YearlyValue  # one row an arm
 
 
-def run(design: Design, observations: Observation, settings: Settings) -> Analysis:
+def run(design: Design, observations: Observation, settings: Settings, capped: Observation | None) -> Analysis:
+    """`capped` has the same arms with the usual cap, if any was counted with it."""
     measured = measure(design, observations, settings)
     findings = run_checks(measured, settings)
     broken = findings.broken(len(design.experiments))
     decision = judge(measured, broken, settings)
-    questions = open_questions(measured, decision, settings)
+    questions = open_questions(measured, decision, settings, capped)
     asked = measured.arms.metric.experiment_id[questions.arm]
     decision.verdict[asked[~broken[asked]]] = Verdict.NEEDS_ANSWER
     realistic, distributions = shrink_lifts(measured, ~broken, settings)

@@ -6,6 +6,7 @@ import sys
 from dataclasses import replace
 
 from ..analysis.results import Results
+from ..domain.forms import forms_to_count
 from ..domain.settings import Settings
 from ..pipeline import analyze
 from ..present.labels import VERDICTS
@@ -84,7 +85,7 @@ def _results(options: argparse.Namespace) -> Results:
 
 
 def _of_files(options: argparse.Namespace, corrections: Corrections, settings: Settings) -> Results:
-    counts = examine(inputs.sources_from(options), corrections).counts
+    counts = examine(inputs.sources_from(options), corrections, forms_to_count(settings)).counts
     if output.is_terminal(sys.stderr):
         for note in counts.notes:
             output.remark(note)

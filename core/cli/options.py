@@ -9,7 +9,7 @@ from ..domain.definitions import MetricDefinition
 from ..domain.metric import Goal
 from ..domain.settings import Settings
 from ..reading import Corrections
-from ..reading.corrections import BlankSegment, DateOrder, Rows
+from ..reading.corrections import BlankSegment, DateOrder, Ids, Rows
 
 
 def add_corrections(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +23,7 @@ def add_corrections(parser: argparse.ArgumentParser) -> None:
     add("--decimal", choices=[".", ","], metavar=".|,", help="the decimal mark, where numbers could be read either way")
     add("--dates", choices=list(map(str, DateOrder)), help="the order of day and month, where it is not plain")
     add("--blank-segment", choices=list(map(str, BlankSegment)), help="who is counted in a row with no segment")
+    add("--ids", choices=list(map(str, Ids)), help="whether 007 among the assignments is 7 among the events")
 
 
 def corrections_from(options: argparse.Namespace) -> Corrections:
@@ -31,7 +32,7 @@ def corrections_from(options: argparse.Namespace) -> Corrections:
     for role, column in options.map:
         mapping[role].append(column)
     given = {name: value for name, value in vars(options).items() if name in Corrections.model_fields}
-    return Corrections.of(given | {"mapping": mapping})
+    return Corrections.parse(given | {"mapping": mapping})
 
 
 def add_settings(parser: argparse.ArgumentParser) -> None:

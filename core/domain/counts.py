@@ -1,6 +1,7 @@
 """The counts table: what every file, query and form becomes, and all that the analysis sees."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..models import MODELS
+from .forms import Form
 
 COLUMNS = {
     "experiment": "str",
@@ -33,6 +35,12 @@ COLUMNS = {
     "largest": "float64",  # the largest value of one person
     "crossovers": "float64",  # people seen in this variant and another, and left out
     "order_count": "float64",  # the orders behind a total of money that came without an sd
+    "history_shift": "float64",  # what allowing for people's history adds to the row's total
+    "sd_after_history": "float64",
+    "unbalanced": "str",  # history that differs between the variants, and is not allowed for
+    "correlations": "str",  # with other metrics of the same people, as `jointly.py` writes them
+    "overlaps": "str",  # the variant's people by their variant in other experiments, likewise
+    "is_part": "bool",  # it is a `Form` of a metric, and is seen only through a definition that asks for it
     "size_unit": "str",  # what the size counts: people, or sessions (also impressions); empty is taken at its word
     "may_repeat": "bool",  # the outcome's heading lets one person count several times, as with clicks or orders
     "outdated": "bool",  # a later file had the experiment, but not these figures
@@ -104,11 +112,13 @@ class Counts:
         table: One row for each experiment, metric, variant, segment and day, with the columns in `COLUMNS`.
         problems: What was left out, and why.
         notes: Sentences on how it was read.
+        recount: Reads the same people's rows again, with these caps and windows. Only `read` gives one.
     """
 
     table: pd.DataFrame = field(default_factory=lambda: conform(pd.DataFrame()))
     problems: pd.DataFrame = field(default_factory=lambda: conform(pd.DataFrame(), PROBLEM_COLUMNS))
     notes: tuple[str, ...] = ()
+    recount: Callable[[frozenset[Form]], "Counts"] | None = field(default=None, repr=False)
 
     @cached_property
     def digest(self) -> str:

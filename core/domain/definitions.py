@@ -26,6 +26,11 @@ class MetricDefinition(Checked):
         margin: The loss on a guardrail that can be lived with: 0.02 is 2%.
         repeats: Whether one person can count more than once in it, where its headings leave that open.
         returning: Whether the same people come back on different days.
+        of: The column or event that it is counted from. An event's name then means how many times it happened.
+        per: Another, which makes it a ratio of two sums.
+        cap: The quantile of the people above zero at which everyone's value is capped: 0.99, or 1 for no cap.
+        window_days: Only so many days from each person's assignment count. 0 is no window.
+        adjust: Whether what people did before the test is used to narrow its range. By default it is.
         worth: The money that one unit brings, or costs where lower is better. 1 for an amount of money.
     """
 
@@ -34,13 +39,18 @@ class MetricDefinition(Checked):
     margin: float | None = Field(default=None, ge=0, lt=1)
     repeats: bool | None = None
     returning: bool | None = None
+    of: Label | None = None
+    per: Label | None = None
+    cap: float | None = Field(default=None, ge=0.5, le=1)
+    window_days: float | None = Field(default=None, ge=0, le=3650)
+    adjust: bool | None = None
     worth: float | None = Field(default=None, ge=0, le=1e12)
 
     @classmethod
     def typed(cls, text: str) -> Self:
         """From the command line's form: role=guardrail,goal=lower."""
         pairs = (part.partition("=") for part in text.split(","))
-        return cls.of({name.strip(): value.strip() for name, _, value in pairs})
+        return cls.parse({name.strip(): value.strip() for name, _, value in pairs})
 
     def as_patch(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_none=True)

@@ -71,3 +71,4 @@ class Arm(Batch):
 class Design:
     experiments: Experiment
     arms: Arm
+    overlaps: pd.DataFrame | None = None  # the people whom experiments share, as `overlaps_in` gives them

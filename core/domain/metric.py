@@ -83,6 +83,12 @@ class Metric(Batch):
     goal_contested: Each[bool]  # its name suits either, as a time does
     margin: Each[float]  # NaN unless stated
     worth: Each[float]  # money for one unit; NaN unless stated
+    counted_from: Each[str]  # the column or event; for a ratio, the one above its line
+    cap: Each[float]  # NaN unless stated
+    lacks: Each[str | None]  # a cap or a window that is defined, and that its counts were made without
+    uses_history: Each[bool]  # if there is any
+    unbalanced: Each[str | None]  # history that differs between its variants
+    of_people: Each[bool]  # it was counted from people's own rows, so it can be part of a ratio
     stage: Each[Stage]  # as its name tells
     is_trait: Each[bool]  # it was true of people before the test
     by_design: Each[bool]  # it is a flag that the design sets, to 0% or 100% in some arm

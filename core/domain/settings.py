@@ -75,6 +75,9 @@ class Settings(Definitions):
     )
     drift_p: float = _number(0.005, 0, 0.1, "Drift alarm", "The p-value below which a lift has changed over time.")
     segment_p: float = _number(0.01, 0, 0.2, "Segment alarm", "The p-value below which segments really differ.")
+    interaction_p: float = _number(
+        0.04, 0, 0.2, "Interaction alarm", "The chance of any false alarm among all pairs of tests that share people."
+    )
     outage_events: float = _number(
         15, 5, 1e9, "Outage alarm", "A day with nothing recorded is an outage if this many events were due."
     )
@@ -116,7 +119,7 @@ class Settings(Definitions):
     @lru_cache(1)
     def _from_toml(cls, text: str) -> Self:
         """The dashboard reads its file at every click, and a thousand definitions are slow to parse."""
-        settings = cls.of(tomllib.loads(text))
+        settings = cls.parse(tomllib.loads(text))
         settings._primary_is_default = bool(settings.primary)
         return settings
 

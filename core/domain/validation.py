@@ -13,7 +13,7 @@ class Checked(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True, allow_inf_nan=False)
 
     @classmethod
-    def of(cls, values: Mapping[str, Any]) -> Self:
+    def parse(cls, values: Mapping[str, Any]) -> Self:
         """Build from what a person wrote. A mistake raises a ValueError whose message is fit to show them."""
         try:
             return cls.model_validate(values)
@@ -22,7 +22,7 @@ class Checked(BaseModel):
 
     def updated(self, changes: Mapping[str, Any]) -> Self:
         """A checked copy in which these fields are replaced."""
-        return self.of({**dict(self), **changes})
+        return self.parse({**dict(self), **changes})
 
     def __hash__(self) -> int:
         return hash(json.dumps(self.model_dump(mode="json"), sort_keys=True))

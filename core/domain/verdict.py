@@ -32,3 +32,6 @@ class Flag(StrEnum):
     LARGE_LIFT = auto()
     STALE = auto()
     OUTDATED = auto()
+    INTERACTION = auto()
+    IMBALANCE = auto()
+    NOT_AS_DEFINED = auto()

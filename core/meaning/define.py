@@ -1,10 +1,13 @@
 """From a counts table and the settings to a `Design`. Control, direction and role are settled here and nowhere else."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
 from ..domain.design import Arm, Design
 from ..domain.experiment import Experiment
+from ..domain.forms import Form
 from ..domain.metric import Metric, Source
 from ..domain.settings import Settings
 from ..inference.groups import Array, Groups
@@ -20,9 +23,9 @@ from .statements import Statements
 from .variants import settle_variants
 
 
-def define(rows: Numbering, settings: Settings) -> Design:
+def define(rows: Numbering, settings: Settings, unshaped: Mapping[tuple[str, str], Form]) -> Design:
     names, of_arm = rows.texts("experiment", rows.a_row_of_each(rows.experiment)), rows.a_row_of_each(rows.arm)
-    lineup, metrics = settle_variants(rows, names, settings), _metrics(rows, names, settings)
+    lineup, metrics = settle_variants(rows, names, settings), _metrics(rows, names, settings, unshaped)
     several_metrics = np.bincount(metrics.experiment_id) > 1
     stated = stated_for(names, settings)
     experiments = Experiment(
@@ -47,7 +50,9 @@ def define(rows: Numbering, settings: Settings) -> Design:
     return Design(experiments, with_priors(arms, settings))
 
 
-def _metrics(rows: Numbering, experiment_names: Array, settings: Settings) -> Metric:
+def _metrics(
+    rows: Numbering, experiment_names: Array, settings: Settings, unshaped: Mapping[tuple[str, str], Form]
+) -> Metric:
     table, of_metric = rows.table, rows.a_row_of_each(rows.metric)
     experiments, names = Groups(rows.experiment[of_metric]), rows.texts("metric", of_metric)
     codes, model_names = pd.factorize(table["model"].array.take(of_metric))
@@ -59,6 +64,10 @@ def _metrics(rows: Numbering, experiment_names: Array, settings: Settings) -> Me
     fitness = assess_fitness(rows, experiments, names, models)
     role, role_source = settle_roles(experiments, names, models, fitness, statements, settings)
     goals = settle_goals(names, models, statements)
+    lacks = np.full(len(names), None)
+    if unshaped:
+        keys = zip(experiment_names[experiments.of], names, strict=True)
+        lacks[:] = [unshaped[key].shape if key in unshaped else None for key in keys]
     return Metric(
         id=np.arange(len(names)),
         experiment_id=experiments.of,
@@ -72,6 +81,12 @@ def _metrics(rows: Numbering, experiment_names: Array, settings: Settings) -> Me
         goal_contested=goals.contested,
         margin=statements.settled("margin")[0].astype(float),
         worth=statements.settled("worth")[0].astype(float),
+        counted_from=otherwise(statements.settled("of")[0], names),
+        cap=statements.settled("cap")[0].astype(float),
+        lacks=lacks,
+        uses_history=np.not_equal(statements.settled("adjust")[0], False),
+        unbalanced=rows.latest_text("unbalanced", rows.metric),
+        of_people=table["correlations"].notna().to_numpy()[of_metric],
         stage=fitness.stage,
         is_trait=fitness.is_trait,
         by_design=fitness.by_design,

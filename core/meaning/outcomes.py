@@ -32,6 +32,7 @@ def assess_fitness(rows: Numbering, experiments: Groups, names: Array, models: A
     table = rows.table
     codes, distinct = pd.factorize(names)
     stage, is_trait = np.array([(says.stage, says.is_trait) for says in map(read_name, distinct)])[codes].T
+    stage = np.where([model.is_conditional for model in models], np.maximum(stage, Stage.PER_ORDER), stage)
     is_proportion = np.array([model.is_proportion for model in models])
     counts_events = np.array([model.counts_events for model in models])
 

@@ -13,10 +13,14 @@ from .variants import planned_shares
 FIX = "Check the spelling in the settings, or remove the entry."
 
 
-def unmatched(design: Design, settings: Settings) -> list[Problem]:
-    metrics = [*settings.metrics, *settings.priors, *filter(None, [settings.primary])]
+def unmatched(design: Design, settings: Settings, explained: Collection[str]) -> list[Problem]:
+    """`explained` has the metrics whose absence is reported already."""
+    present = design.arms.metric.name
+    lacking = {name: settings.metrics[name] for name in _absent(settings.metrics, present) if name not in explained}
+    metrics = [part for name, each in lacking.items() for part in (each.of or name, each.per) if part]
+    metrics += [*settings.priors, *filter(None, [settings.primary])]
     experiments = [*settings.experiments, *settings.primary_of, *settings.goal_of]
-    kinds = {"metric": (metrics, design.arms.metric.name), "experiment": (experiments, design.experiments.name)}
+    kinds = {"metric": (metrics, present), "experiment": (experiments, design.experiments.name)}
     problems = [
         Problem(None, None, None, None, f"The settings name the {kind} {listed(absent)}, which the data lacks.", FIX)
         for kind, (named, present) in kinds.items()

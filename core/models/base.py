@@ -43,6 +43,7 @@ class Model(ABC):
     counts_events: ClassVar[bool] = True  # the total is a count, and φ is 1 unless the data shows more
     accrues_late: ClassVar[bool] = False  # people go on adding to the total after the day on which they were counted
     often_overdispersed: ClassVar[bool] = False
+    is_conditional: ClassVar[bool] = False  # it is about only some of the visitors, whom the variants select
     measures_cost: ClassVar[bool] = False  # where there is such a metric and none is marked, it decides
 
     @property
@@ -57,6 +58,10 @@ class Model(ABC):
     @abstractmethod
     def total_and_squares(self, rows: Mapping[str, Array], origin: Array) -> tuple[Array, Array]:
         """Those two fields of `Sums`, from the columns of the counts table."""
+
+    def sample_size(self, sums: Sums) -> Array:
+        """What `size_title` heads."""
+        return sums.size
 
     def observed(self, sums: Sums) -> Array:
         """The quantity as counted, with no prior."""
@@ -109,6 +114,16 @@ class Model(ABC):
     def effective_buyers(self, sums: Sums, dispersion: Array) -> Array:
         """The people on whom a skewed average really rests. Infinite where the posterior is exact."""
         return np.full(len(sums), np.inf)
+
+    # History
+
+    def squares_left(self, rows: Mapping[str, Array], total: Array, origin: Array) -> Array:
+        """That field of `Sums`, from the columns of the counts table."""
+        return self.total_and_squares({**rows, "sd": rows["sd_after_history"]}, origin)[1]
+
+    def variance_left(self, sums: Sums) -> Array:
+        """The share of the variance that history does not explain."""
+        return sums.squares_left / sums.squares
 
     # Format
 

@@ -12,10 +12,11 @@ from ..inference.priors import fit_beta
 from ..wording import EMPTY, number
 from .base import Parameters
 from .counted import Learnable
+from .per_person import PerPerson
 from .sums import Sums
 
 
-class Conversion(Learnable):
+class Conversion(Learnable, PerPerson):
     name = "conversion"
     listed_at = 1
     size_column, value_column, uses_sd = "visitors", "conversions", False

@@ -6,13 +6,14 @@ import numpy as np
 
 from ..inference.families import StudentT
 from ..inference.groups import Array, Groups
-from .base import Model, Parameters
+from .base import Parameters
+from .per_person import PerPerson, squares_about, squares_about_mean
 from .sums import Sums
 
 NONZERO_PER_BUYER = 20  # however skewed their values, this many people who are not zeros count as one buyer
 
 
-class Mean(Model):
+class Mean(PerPerson):
     """φ is the variance between people, and `Sums.squares` adds up their squared distances from the origin."""
 
     name = "mean"
@@ -27,8 +28,7 @@ class Mean(Model):
 
     def total_and_squares(self, rows: Mapping[str, Array], origin: Array) -> tuple[Array, Array]:
         people, mean = rows["visitors"], np.nan_to_num(rows["mean"])
-        within = np.where(people > 1, (people - 1) * rows["sd"] ** 2, 0)
-        return people * mean, within + people * (mean - origin) ** 2
+        return people * mean, squares_about(origin, people, mean, rows["sd"])
 
     def allows(self, typical: Array) -> Array:
         return np.isfinite(typical)
@@ -72,8 +72,7 @@ class Mean(Model):
 
 
 def _squares_about_mean(sums: Sums) -> Array:
-    shift = (sums.total - sums.size * sums.origin) ** 2 / np.where(sums.size > 0, sums.size, np.nan)
-    return np.maximum(sums.squares - shift, 0)
+    return squares_about_mean(sums.squares, sums.total, sums)
 
 
 MODEL = Mean()

@@ -19,6 +19,8 @@ class Sums(Batch):
     nonzero: Each[float]  # people whose value is not zero
     order_count: Each[float]  # the orders behind a total of money
     crossovers: Each[float]
+    shift: Each[float]  # what allowing for people's history adds to the total
+    squares_left: Each[float]  # `squares` once it is allowed for; NaN without history
     origin: Each[float]  # not a sum: a value near the arm's mean, about which `squares` keeps its digits
 
     def mapped(self, function: Callable[[Array], Array], origin: Array | None = None) -> Self:

@@ -1,5 +1,5 @@
-"""Rows of people become sums, by one SQL plan: on DuckDB for a file, and in the warehouse for a source.
+"""Assignments and events become sums, by one SQL plan: on DuckDB for files, and in the warehouse for a source.
 
-A caller describes its table as `People`, takes a `survey` of it, settles the `Naming` of what the
+A caller describes its tables as `People`, takes a `survey` of them, settles the `Naming` of what the
 survey found, and then asks for the `Sums`. Nobody's own row leaves the database.
 """

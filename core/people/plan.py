@@ -14,13 +14,15 @@ import sqlalchemy as sa
 from sqlalchemy import func
 
 from .inputs import People, Sql
-from .rules import Merge, OutcomeRules, Rules, Scope
-from .sql import BLANKS, ONE, ZERO, flag, midnight, select
+from .rules import Merge, OutcomeRules, Rules
+from .sql import ONE, ZERO, Columns, days_after, flag, is_real, midnight, no_position, select
 
-NO_ID = (*BLANKS, "(none)", "undefined", "unknown", "anonymous", "guest", "-1", "00000000-0000-0000-0000-000000000000")
-AGGREGATES: dict[Merge, Callable[[Sql], Sql]] = {Merge.MAX: func.max, Merge.SUM: func.sum, Merge.MEAN: func.avg}
-
-Columns = dict[str, Sql]
+AGGREGATES: dict[Merge, Callable[[Sql], Sql]] = {
+    Merge.MAX: func.max,
+    Merge.MIN: func.min,
+    Merge.SUM: func.sum,
+    Merge.MEAN: func.avg,
+}
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,8 @@ class Plan:
         - `row_no`: the position of their first row;
         - `early`: 1 if something that they did before their assignment was not counted;
         - `returned` and `crossed`: 1 if they have several rows, and if they are in several variants;
-        - `share`: the part of a person that the row stands for, since one may have several.
+        - `share`: the part of a person that the row stands for, since one may have several;
+        - `person` and `assigned_at`, where other tables or experiments are to be matched with them.
         """
         if self.table.person is None:
             return self._as_they_are(self._rows_in_test()).subquery()
@@ -67,11 +70,11 @@ class Plan:
         """The rows that are one person each, and those that need merging."""
         rows = self._rows_in_test()
         if self.table.mostly_repeated:
-            real = flag(_is_real(rows.c.person))
+            real = flag(is_real(rows.c.person))
             return sa.select(rows).where(real == ZERO).subquery(), sa.select(rows).where(real == ONE).subquery()
         who = self._rows_in_test().c[*self.identity]
         counted = sa.select(*who).group_by(*who).having(func.count() > ONE).subquery()
-        repeated = sa.select(counted).where(_is_real(counted.c.person)).cte()
+        repeated = sa.select(counted).where(is_real(counted.c.person)).cte()
         same = sa.and_(*(rows.c[name] == repeated.c[name] for name in self.identity))
         once = sa.select(rows).outerjoin(repeated, same).where(repeated.c.person.is_(None))
         return once.subquery(), sa.select(rows).join(repeated, same).subquery()
@@ -79,16 +82,16 @@ class Plan:
     def _rows_in_test(self) -> sa.Subquery:
         """The rows that have a variant, with one spelling for each name and zeros for the blanks that mean it."""
         table = self.table
-        names = {role: self._respelled(role) for role in table.names}
+        names = {role: self.respelled(role, name) for role, name in table.names.items()}
         columns: Columns = {**names, **table.attributes}
-        columns["row_no"] = sa.cast(sa.null(), sa.Integer) if table.position is None else table.position
+        columns["row_no"] = no_position() if table.position is None else table.position
         optional = {"person": table.person, "assigned_at": table.assigned_at}
         if "day" in self.labels:
-            optional["day"] = sa.case((_within(self.rules.dated, names), table.day))
+            optional["day"] = sa.case((self.rules.dated.holds(names), table.day))
         for at, (outcome, rules) in enumerate(zip(table.outcomes, self.rules.outcomes, strict=True)):
             value = outcome.value
             if rules.zeroed_blanks:
-                value = func.coalesce(value, sa.case((_within(rules.blank_is_zero, names), ZERO)))
+                value = func.coalesce(value, sa.case((rules.blank_is_zero.holds(names), ZERO)))
             if outcome.per is not None:  # either is of no use without the other
                 optional[f"per_{at}"] = sa.case((value.is_not(None), outcome.per))
                 value = sa.case((outcome.per.is_not(None), value))
@@ -97,13 +100,13 @@ class Plan:
         columns |= {f"cell_{at}": cell for at, cell in enumerate(table.other_cells)}
 
         outside = (
-            sa.and_(names["variant"] == variant, _within(scope, names)) for variant, scope in self.rules.outside.items()
+            sa.and_(names["variant"] == variant, scope.holds(names)) for variant, scope in self.rules.outside.items()
         )
         return select(columns).where(*map(sa.not_, outside)).subquery()
 
-    def _respelled(self, role: str) -> Sql:
-        text, changes = self.table.names[role], dict(self.rules.respellings[role])
-        return sa.case(changes, value=text, else_=text) if changes else text
+    def respelled(self, role: str, name: Sql) -> Sql:
+        changes = dict(self.rules.respellings[role])
+        return sa.case(changes, value=name, else_=name) if changes else name
 
     def _as_they_are(self, rows: sa.Subquery) -> sa.Select:
         """Each row as a person."""
@@ -113,23 +116,33 @@ class Plan:
 
     @cached_property
     def _kept(self) -> list[str]:
-        return [*self.labels, *self.table.attributes, *self.measures, "row_no", "early"]
+        is_matched = self.table.events or self.rules.paired.experiments
+        keys = {"person": self.table.person, "assigned_at": self.table.assigned_at} if is_matched else {}
+        kept = [name for name, column in keys.items() if column is not None]
+        return [*self.labels, *self.table.attributes, *self.measures, *kept, "row_no", "early"]
 
     def _since_assignment(self, columns: Columns) -> Columns:
-        """What happened before the assignment counts as nothing. A time of midnight is a whole day."""
+        """What happened before the assignment counts as nothing. A time of midnight is a whole day.
+
+        So does what happened after a window, and nothing is known of someone whose window is still open.
+        """
         changed: Columns = {}
         discarded = []
         for at, outcome in enumerate(self.table.outcomes):
             if outcome.time is not None and self.table.assigned_at is not None:
                 value, time, start = columns[f"value_{at}"], columns[f"time_{at}"], columns["assigned_at"]
                 early = sa.or_(time < midnight(start), sa.and_(time < start, time > midnight(time)))
-                changed[f"value_{at}"] = sa.case((early, ZERO), else_=value)
                 discarded.append(sa.and_(early, value != ZERO))
+                value = sa.case((early, ZERO), else_=value)
+                if outcome.period.is_window:
+                    value = sa.case((time >= days_after(start, outcome.period.end), ZERO), else_=value)
+                    value = sa.case((self.rules.is_closed(start, outcome.period), value))
+                changed[f"value_{at}"] = value
         return columns | changed | {"early": flag(sa.or_(*discarded)) if discarded else ZERO}
 
     def _without_copies(self, rows: sa.Subquery) -> sa.Subquery:
         """A row that repeats another in every column is a copy, and not a second purchase."""
-        if not self.rules.drops_copies or all(rules.merges == {Merge.MAX} for rules in self.rules.outcomes):
+        if not self.rules.drops_copies or all(rules.merges <= {Merge.MAX, Merge.MIN} for rules in self.rules.outcomes):
             return rows
         cells = [column for column in rows.c if column is not rows.c.row_no]
         return sa.select(*cells, func.min(rows.c.row_no).label("row_no")).group_by(*cells).subquery()
@@ -153,7 +166,7 @@ class Plan:
     def _merged(self, rows: sa.Subquery) -> sa.Subquery:
         """One row for each person and variant, on their first day."""
         keys: Columns = {name: rows.c[name] for name in self._one_person}
-        columns: Columns = {name: func.min(rows.c[name]) for name in (*self.labels, "row_no")}
+        columns: Columns = {name: func.min(rows.c[name]) for name in self._kept}
         columns |= {name: func.max(rows.c[name]) for name in (*self.table.attributes, "early")}
         columns |= {name: _merge(rows.c[name], rules, keys) for name, rules in self.measures.items()}
         columns["returned"] = flag(func.count() > ONE)
@@ -174,13 +187,4 @@ def _merge(value: Sql, rules: OutcomeRules, names: Columns) -> Sql:
     if len(rules.merges) == 1:
         return AGGREGATES[rules.merges.pop()](value)
     of_amounts, of_flags = (AGGREGATES[merge](value) for merge in (rules.merge, rules.merge_of_flags))
-    return sa.case((_within(rules.has_amounts, names), of_amounts), else_=of_flags)
-
-
-def _is_real(person: Sql) -> Sql:
-    """Rows without a real id are different people, however alike their cells."""
-    return func.lower(sa.cast(person, sa.String)).not_in(NO_ID)
-
-
-def _within(scope: Scope, names: Columns) -> Sql:
-    return sa.true() if scope.everywhere else names["experiment"].in_(scope.experiments)
+    return sa.case((rules.has_amounts.holds(names), of_amounts), else_=of_flags)

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy import func
 
 from .inputs import Database, People, Sql
-from .sql import ONE, ZERO, flag, select
+from .sql import ONE, ZERO, flag, no_position, select
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,7 @@ class Survey:
     undated: Tally
     values: tuple[Values, ...]  # by outcome
     watched: tuple[Tally, ...]
+    latest: float  # the last time in the table, if an outcome has a window
 
 
 def survey(database: Database, people: People, most: int, watched: Sequence[Sql] = ()) -> Survey:
@@ -68,11 +69,14 @@ def survey(database: Database, people: People, most: int, watched: Sequence[Sql]
         counted[f"zeros_{at}"] = outcome.value == ZERO
         counted[f"amounts_{at}"] = sa.and_(outcome.value != ZERO, outcome.value != ONE)
 
-    position = sa.cast(sa.null(), sa.Integer) if people.position is None else people.position
+    position = no_position() if people.position is None else people.position
     flags = {name: flag(condition) for name, condition in counted.items()}
-    rows = select({**people.names, "row_no": position, **flags}).subquery().c
+    timed = [each.time for each in people.outcomes if each.period.is_window]
+    times = {f"time_{at}": time for at, time in enumerate([*timed, people.assigned_at]) if timed and time is not None}
+    rows = select({**people.names, "row_no": position, **flags, **times}).subquery().c
     names = {role: rows[role] for role in people.names}
     sums = {"everyone": func.count(), **{name: func.sum(rows[name]) for name in counted}}
+    sums |= {name: func.max(rows[name]) for name in times}
     firsts = {"first_everyone": func.min(rows.row_no)}
     firsts |= {f"first_{name}": func.min(sa.case((rows[name] == ONE, rows.row_no))) for name in located}
     found = database.fetch(select(names | sums | firsts).group_by(*names.values()).limit(most))
@@ -93,4 +97,5 @@ def survey(database: Database, people: People, most: int, watched: Sequence[Sql]
         undated=tally("undated"),
         values=tuple(map(values, range(len(people.outcomes)))),
         watched=tuple(tally(f"watched_{at}") for at in range(len(watched))),
+        latest=np.fmax.reduce(found[list(times)].to_numpy(float, na_value=np.nan), axis=None, initial=0),
     )

@@ -10,6 +10,7 @@ from ..analysis.questions.doubts import Cause
 from ..analysis.results import Results
 from ..analysis.run import Analysis
 from ..domain.definitions import MetricDefinition
+from ..domain.forms import USUAL_CAP
 from ..domain.metric import Goal, Role
 from ..domain.question import Answer, Question
 from ..domain.verdict import Verdict
@@ -30,6 +31,8 @@ ANSWERS = {
     (Cause.RETURNING, MetricDefinition(returning=True)): "Yes, they come back",
     (Cause.RETURNING, MetricDefinition(returning=False)): "No, each day's are new",
     (Cause.OUTCOME, MetricDefinition(role=Role.PRIMARY)): "Yes, it decides",
+    (Cause.CAP, MetricDefinition(cap=USUAL_CAP)): "Yes, cap the top 1%",
+    (Cause.CAP, MetricDefinition(cap=1)): "No, count them in full",
 }
 QUESTIONS = {
     Cause.HARM: "Should {metric} be able to stop a winner?",
@@ -37,6 +40,7 @@ QUESTIONS = {
     Cause.REPEATS: "Can one person count more than once in {metric}?",
     Cause.RETURNING: "Do the same people count on several days of {metric}?",
     Cause.OUTCOME: "Is {metric} the outcome that the test was meant to change?",
+    Cause.CAP: "Should the largest values of {metric} be capped?",
 }
 DETAILS = {
     Cause.HARM: "A variant that wins elsewhere may be harming it, and it has no role yet.",
@@ -44,6 +48,7 @@ DETAILS = {
     Cause.REPEATS: "The file has totals only. If a few people click, order or visit many times, the odds are too sure.",
     Cause.RETURNING: "If they do, the days add up to fewer people than they seem to, and the odds are less sure.",
     Cause.OUTCOME: "It looks like a trait, or like the treatment itself. If it is, add the real outcome to the file.",
+    Cause.CAP: "A few people cause most of its spread, and the call depends on them. A cap treats all variants alike.",
 }
 
 

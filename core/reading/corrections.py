@@ -33,10 +33,17 @@ class BlankSegment(StrEnum):
     UNKNOWN = auto()
 
 
+class Ids(StrEnum):
+    """How the ids of two tables are matched."""
+
+    LOOSE = auto()  # 007 is 7
+    EXACT = auto()
+
+
 class Corrections(Checked):
     """The options of `read`, which documents them. Whatever is left empty is worked out from the file.
 
-    `of`, `updated` and `from_json` raise a ValueError whose message is fit to show a user.
+    `parse`, `updated` and `from_json` raise a ValueError whose message is fit to show a user.
     """
 
     mapping: dict[str, tuple[str, ...]] = Field(default_factory=dict)
@@ -48,6 +55,7 @@ class Corrections(Checked):
     decimal: Literal[".", ","] | None = None
     dates: DateOrder | None = None
     blank_segment: BlankSegment | None = None
+    ids: Ids | None = None
 
     @property
     def shares(self) -> tuple[float, ...]:
@@ -56,12 +64,12 @@ class Corrections(Checked):
 
     def to_json(self) -> str:
         """The form in which they are stored."""
-        unsaid = {"blank_segment"} if self.blank_segment is None else set()
+        unsaid = {name for name in ("blank_segment", "ids") if getattr(self, name) is None}
         return json.dumps(self.model_dump(mode="json", exclude=unsaid), sort_keys=True)
 
     @classmethod
     def from_json(cls, text: str) -> Self:
-        return cls.of(json.loads(text))
+        return cls.parse(json.loads(text))
 
     @field_validator("mapping", mode="before")
     @classmethod

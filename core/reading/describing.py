@@ -23,6 +23,8 @@ NOUNS = {
 
 
 def describe_columns(piece: Piece) -> list[str]:
+    if piece.beside or piece.visitors:
+        return _describe_join(piece)
     notes = []
     if piece.layout is not GENERAL:
         notes.append(f"{piece.layout.name}.")
@@ -36,6 +38,27 @@ def describe_columns(piece: Piece) -> list[str]:
     if piece.is_advertising:
         notes.append("Ad platforms do not split traffic evenly, so an uneven split is not a fault here.")
     return notes
+
+
+def _describe_join(piece: Piece) -> list[str]:
+    person, times = columns_of(piece.roles, ColumnRole.USER), columns_of(piece.roles, ColumnRole.DATE)
+    notes = [f"{'; '.join(namings)}."] if (namings := _namings(piece.roles)) else []
+    if piece.visitors:
+        notes.append(
+            f"Each row of {quoted(piece.label)} is an order, and {quoted(piece.visitors.label)} has the visitors."
+        )
+    for events in piece.beside:
+        [own], when = events.roles[ColumnRole.USER], columns_of(events.roles, ColumnRole.DATE)
+        since = f", from each person's first {listed(times)} by {listed(when)}" if times and when else ""
+        if piece.is_log:
+            notes.append("Each row is an event. A person counts from their first row that has a variant.")
+        else:
+            ids = listed(dict.fromkeys([*person, own]))
+            notes.append(f"{quoted(events.label)} is joined to {quoted(piece.label)} on {ids}{since}.")
+    parts = list(filter(None, (piece, *piece.beside, piece.visitors)))
+    used = {SOURCE, *(name for part in parts for name in part.table.columns.keys() - unused(part.table, part.roles))}
+    spare = dict.fromkeys(name for part in parts for name in part.table.columns if name not in used)
+    return [*notes, f"Not used: {listed(spare)}."] if spare else notes
 
 
 def _namings(roles: Roles) -> list[str]:

@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 import pandas as pd
 
 from ..domain.question import Answer, Question
-from .corrections import BlankSegment, DateOrder, Rows
+from .corrections import BlankSegment, DateOrder, Ids, Rows
 
 
 class Unclear(StrEnum):
@@ -16,6 +16,7 @@ class Unclear(StrEnum):
     DECIMAL = auto()
     DATES = auto()
     BLANK_SEGMENT = auto()
+    IDS = auto()
 
 
 FIXES = {
@@ -24,6 +25,7 @@ FIXES = {
     Unclear.DECIMAL: "Choose the decimal mark, on the Data screen or with --decimal . or --decimal , (a comma).",
     Unclear.DATES: "Say which, on the Data screen or with --dates day-first or --dates month-first.",
     Unclear.BLANK_SEGMENT: "Say which, on the Data screen or with --blank-segment total or --blank-segment unknown.",
+    Unclear.IDS: "Say how to match them, on the Data screen or with --ids loose or --ids exact.",
 }
 ASKED: dict[Unclear, tuple[str, dict[str, str]]] = {
     Unclear.MAPPING: ("What does each column hold?", {}),
@@ -39,6 +41,10 @@ ASKED: dict[Unclear, tuple[str, dict[str, str]]] = {
     Unclear.BLANK_SEGMENT: (
         "Who is counted in the rows with no segment?",
         {BlankSegment.TOTAL: "Everyone: it is the total", BlankSegment.UNKNOWN: "Only those whose segment is unknown"},
+    ),
+    Unclear.IDS: (
+        "How should the ids in the two files be matched?",
+        {Ids.LOOSE: "Ignore zeros and capitals: 007 is 7", Ids.EXACT: "Exactly as they are written"},
     ),
 }
 

@@ -16,11 +16,12 @@ from functools import cached_property
 import pandas as pd
 
 from ..domain.counts import Counts
+from ..domain.forms import Form
 from ..domain.problem import Problem
 from ..domain.question import Question
 from ..wording import listed, quoted
 from .applying import correct
-from .cells import Roles
+from .cells import Column, Roles
 from .columns.guessing import lacks, suggest_roles
 from .columns.people.variants import ask_for_variant
 from .columns.profiles import Profile
@@ -29,12 +30,13 @@ from .corrections import Corrections
 from .describing import describe_columns, describe_controls
 from .formats.files import Source, grids
 from .layouts import long
+from .layouts.joins import joined, may_join
 from .layouts.pieces import Piece, pieces
 from .layouts.scope import one_week, slice_of_all
 from .layouts.stacking import retitled, stacked, together
 from .problems import Ambiguity, Choice, OverLimit, Refusal, tabulate
 from .questions import Unclear, questions_in
-from .roles import ColumnRole
+from .roles import OF_EVENTS, REPEATABLE, ColumnRole, columns_of
 from .validation.checks import finish
 from .vocabulary import known, normal
 
@@ -53,6 +55,8 @@ class Reading:
     choice: Question | None = None  # the question about its columns, where a few answers would settle it
     names_experiments: bool = False  # a column does, and not only the file's name
     of_people: bool = False  # some table has a row for each person
+    may_join: bool = False  # a file of the same people's assignments or events could complete it
+    joins: int = 0  # the tables that were read beside another
     only_counts: bool = False  # every sheet was read as counts, so no person's row can be in the file
 
     @cached_property
@@ -77,6 +81,7 @@ def read(
     decimal: str | None = None,
     dates: str | None = None,
     blank_segment: str | None = None,
+    ids: str | None = None,
 ) -> Counts:
     """Read files, folders or `(name, bytes)` pairs, later ones replacing earlier ones.
 
@@ -93,6 +98,7 @@ def read(
         decimal: The decimal mark, "." or ",".
         dates: "day-first" or "month-first", for dates such as 03/04.
         blank_segment: "total" if a row with an empty segment counts everyone, "unknown" if only those with none.
+        ids: "loose" if 007 among the assignments is 7 among the events, "exact" if it is not.
 
     Returns:
         The counts, with notes on how they were read. What could not be read is a row of their `problems`.
@@ -101,20 +107,24 @@ def read(
         ValueError: An argument is malformed. A file's content never raises.
     """
     options = {"mapping": mapping, "control": control, "rows": rows, "split": split, "goal": goal, "ended": ended}
-    corrections = Corrections.of(options | {"decimal": decimal, "dates": dates, "blank_segment": blank_segment})
-    return examine(sources, corrections).counts
+    options |= {"decimal": decimal, "dates": dates, "blank_segment": blank_segment, "ids": ids}
+    reading = examine(sources, corrections := Corrections.parse(options))
+    if not reading.of_people:
+        return reading.counts
+    return replace(reading.counts, recount=lambda forms: examine(sources, corrections, forms).counts)
 
 
-def examine(sources: Sequence[Source], corrections: Corrections) -> Reading:
+def examine(sources: Sequence[Source], corrections: Corrections, forms: frozenset[Form] = frozenset()) -> Reading:
     """`read`, keeping also the header, first rows and roles of a table.
 
     Args:
         sources: Paths of files or folders, or pairs of a file's name and its content.
         corrections: What the user has said about them.
+        forms: The caps and windows to count people with, as `forms_to_count` gives them.
     """
     found = _gather(sources, corrections)
     tables = _whole_tables(found, corrections)
-    parts = [_counts(piece, corrections, named=len(tables) > 1) for piece in tables]
+    parts = [_counts(piece, corrections, forms, named=len(tables) > 1) for piece in tables]
     unread = Counts(problems=tabulate(found.problems), notes=found.notes)
     counts = read_together(
         [*parts, unread], [*(piece.label for piece in tables), ""], kinds_are_sure=bool(corrections.rows)
@@ -161,7 +171,8 @@ def _whole_tables(found: Found, corrections: Corrections) -> list[Piece]:
     """The pieces that belong together, stacked. Those that are beside the point join the asides."""
     columns = {normal(name) for piece in found.pieces for name in piece.table.columns}
     absent = [name for names in corrections.mapping.values() for name in names if normal(name) not in columns]
-    tables = [_completed(stacked(group), absent) for group in together(retitled(found.pieces))]
+    joins, others = joined(retitled(found.pieces), corrections)
+    tables = [_completed(piece, absent) for piece in (*map(stacked, together(others)), *joins)]
     useful_files = {piece.file for piece in tables if not piece.doubt}
 
     def is_aside(piece: Piece) -> bool:
@@ -183,7 +194,7 @@ def _completed(piece: Piece, absent: list[str]) -> Piece:
     return piece
 
 
-def _counts(piece: Piece, corrections: Corrections, *, named: bool) -> Counts:
+def _counts(piece: Piece, corrections: Corrections, forms: frozenset[Form], *, named: bool) -> Counts:
     """From a table with roles to checked counts. Among several tables, its notes are `named` for it."""
     label = piece.file if len(piece.table.file.values) > 1 else piece.label
     try:
@@ -192,7 +203,7 @@ def _counts(piece: Piece, corrections: Corrections, *, named: bool) -> Counts:
         if ColumnRole.OUTCOME in piece.roles:
             from .layouts.people import files  # slow to import, and not needed for counts
 
-            counts = finish(files.draft(piece, corrections))
+            counts = finish(files.draft(piece, corrections, forms))
             counts = replace(counts, table=counts.table.assign(**slice_of_all(piece.table, piece.roles)))
         else:
             counts = finish(long.draft(piece, corrections), corrections.rows)
@@ -210,17 +221,35 @@ def _reading(counts: Counts, tables: list[Piece], found: Found, corrections: Cor
     parts, of_people = found.pieces, any(ColumnRole.OUTCOME in piece.roles for piece in tables)
     shown = next((piece for piece in tables if piece.doubt), tables[0])
     own = (part for part in parts if part.label == shown.label and part.shape.items() <= shown.shape.items())
-    part = next(own, shown)
+    part = shown if shown.beside or shown.visitors else next(own, shown)
+    columns, roles = _columns_and_roles(part)
     return Reading(
         counts,
-        header=tuple(part.table.columns),
-        preview=pd.DataFrame({name: column[:8].text.str[:200] for name, column in part.table.columns.items()}),
-        roles=suggest_roles(part.table, part.roles) if shown.doubt else part.roles,
+        header=tuple(columns),
+        preview=pd.DataFrame({name: pd.Series(column[:8].text.str[:200]) for name, column in columns.items()}).fillna(
+            ""
+        ),
+        roles=suggest_roles(part.table, roles) if shown.doubt else roles,
         one_variant=all(piece.one_variant for piece in parts),
         one_day=all(len(piece.days) == 1 for piece in parts),
         one_week=one_week(part.table, part.roles),
         choice=shown.doubt.asked(corrections.mapping) if isinstance(shown.doubt, Choice) else None,
         names_experiments=any(ColumnRole.EXPERIMENT in piece.roles for piece in tables),
         of_people=of_people,
+        may_join=any(map(may_join, tables)),
+        joins=sum(len(piece.beside) - piece.is_log + bool(piece.visitors) for piece in tables),
         only_counts=not (of_people or found.asides or found.problems or any(piece.doubt for piece in tables)),
     )
+
+
+def _columns_and_roles(piece: Piece) -> tuple[dict[str, Column], Roles]:
+    """Joined tables are corrected as one, in which a heading that they share stands for both columns."""
+    columns, roles = dict(piece.table.columns), {role: list(names) for role, names in piece.roles.items() if names}
+    for other in filter(None, (*piece.beside, piece.visitors)):
+        taken = set(columns_of(roles, *roles))
+        for role, names in other.roles.items():
+            role = OF_EVENTS.get(role, role)
+            if (own := [name for name in names if name not in taken]) and (role in REPEATABLE or role not in roles):
+                roles[role] = [*roles.get(role, []), *own]
+        columns = columns | other.table.columns | columns
+    return columns, roles

@@ -49,6 +49,13 @@ class ColumnRole(StrEnum):
     # A file with one row a person
     USER = auto()
     OUTCOME = auto()
+    HISTORY = auto()  # from before the test
+
+    # A file of events. Its user, date and outcomes may be named by those roles too.
+    EVENT = auto()  # what happened
+    EVENT_USER = auto()
+    EVENT_TIME = auto()
+    EVENT_ID = auto()
 
     # Attributes
     MODEL = auto()
@@ -76,6 +83,10 @@ KEYS = (
 )
 PERIOD = (ColumnRole.PERIOD_START, ColumnRole.PERIOD_END)
 SCOPE = (*PERIOD, ColumnRole.SLICE, ColumnRole.SLICED_BY)
+# What only the counting of people writes.
+FROM_PEOPLE = ("history_shift", "sd_after_history", "unbalanced", "correlations", "overlaps", "is_part")
+# What names a column in a file of events alone, where the assignments have one of that role too.
+OF_EVENTS: dict[str, str] = {ColumnRole.USER: ColumnRole.EVENT_USER, ColumnRole.DATE: ColumnRole.EVENT_TIME}
 # Cost stands beside a table's traffic and its outcomes, and is neither.
 _OF_TRAFFIC = [model for model in MODELS.values() if model.size_column != ColumnRole.COST]
 SIZE_ROLES = tuple(dict.fromkeys(model.size_column for model in _OF_TRAFFIC))
@@ -95,6 +106,7 @@ REPEATABLE = (
     ColumnRole.METRIC,
     ColumnRole.VARIANT,
     ColumnRole.SEGMENT,
+    ColumnRole.HISTORY,
     ColumnRole.IGNORE,
 )
 # The roles that hold counts, in which a percentage is a mistake and a mark before three digits parts thousands.
@@ -105,6 +117,8 @@ SHARED_NUMBERS = (
     "nonzero",
     "largest",
     "crossovers",
+    "history_shift",
+    "sd_after_history",
     ColumnRole.ORDER_COUNT,
     ColumnRole.ALLOCATION,
     "prior_alpha",

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..domain.counts import COLUMNS
-from .roles import SCOPE, SPENDING, ColumnRole
+from .roles import FROM_PEOPLE, SCOPE, SPENDING, ColumnRole
 
 # Cells that stand for all segments, for a sum of rows, and for no name at all.
 OVERALL = (
@@ -197,7 +197,7 @@ def normal(name: str) -> str:
 
 
 # Outside the cleaned CSV, these headings mean what they mean anywhere.
-NOT_OWN = (*SPENDING, ColumnRole.ORDER_COUNT, *SCOPE)
+NOT_OWN = (*SPENDING, ColumnRole.ORDER_COUNT, *SCOPE, *FROM_PEOPLE)
 OWN_NAMES = {normal(role): role for role in (*COLUMNS, ColumnRole.TOTAL, ColumnRole.RATE) if role not in NOT_OWN}
 
 

@@ -1,152 +1,159 @@
-"""A warehouse's table of people, described to the plan that also counts files."""
+"""A warehouse's tables of people and events, described to the plan that also counts files."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import date
-from functools import cache
 
-import pandas as pd
 import sqlalchemy as sa
 from sqlalchemy import func
 
 from ..domain.counts import Counts
-from ..people.inputs import Database, Outcome, People, Sql
-from ..people.sql import BLANKS, flag
+from ..domain.forms import Form
+from ..people.inputs import Events, Outcome, People, Sql
+from ..people.sql import loosely
+from ..reading import Corrections
 from ..reading.cells import Roles
-from ..reading.columns.people.headings import ORDER, is_assignment_time, is_id_of, is_stamp
+from ..reading.columns.people.events import event_roles
+from ..reading.columns.people.headings import BEFORE, is_assignment_time, is_stamp, says
 from ..reading.columns.people.measures import RATE_SIZES, STATED_KINDS, Measure, may_date_an_outcome, measures
+from ..reading.columns.people.outcomes import find_history
+from ..reading.columns.profiles import Profile
+from ..reading.corrections import Ids
 from ..reading.layouts.draft import Place
 from ..reading.layouts.people.counting import count_people
-from ..reading.layouts.people.origin import ATTRIBUTES, NAMES, Origin
+from ..reading.layouts.people.origin import ATTRIBUTES, NAMES, Described, Origin, undated_assignments, undated_events
 from ..reading.problems import Refusal, tabulate
+from ..reading.roles import OF_EVENTS, ColumnRole, columns_of
 from ..reading.validation.checks import finish
 from ..reading.vocabulary import meaning
 from ..wording import quoted
 from .errors import TeamError
+from .remote_table import RemoteTable, Warehouse
 
 GUESSED = ("experiment", "variant", "user", "metric", *ATTRIBUTES)
 SINGLE_ROLES = (*NAMES, "user", "date", *RATE_SIZES, *ATTRIBUTES)
-LIST_ROLES = ("outcome", "events", *STATED_KINDS, "ignore")
-
-
-def holds_people(mapping: Mapping[str, Sequence[str]]) -> bool:
-    """Whether a source's mapping says that its rows are people."""
-    return "outcome" in mapping or ("user" in mapping and "events" in mapping)
+LIST_ROLES = ("outcome", "events", *STATED_KINDS, "history", "ignore")
+EVENT_ROLES = (*OF_EVENTS.values(), ColumnRole.EVENT, ColumnRole.EVENT_ID)
 
 
 def aggregate(
-    connection: sa.Connection, statement: sa.TextClause, mapping: Mapping[str, Sequence[str]], name: str
+    connection: sa.Connection,
+    name: str,
+    statement: sa.TextClause,
+    of_events: Mapping[str, sa.TextClause],
+    corrections: Corrections,
+    forms: frozenset[Form],
 ) -> Counts:
     """Count people inside the database.
 
     Args:
         connection: To the warehouse.
-        statement: The query that gives the rows.
-        mapping: The columns that the source names for each role.
         name: The source's name.
+        statement: The query that gives the rows of people.
+        of_events: Those that give tables of events, by the name of each.
+        corrections: The source's own, whose mapping holds for the columns that each table has.
+        forms: The caps and windows to count them with.
 
     Raises:
-        TeamError: The mapping does not fit the table.
+        TeamError: The mapping does not fit the tables.
     """
-    table = _Table(connection, statement)
-    roles = _roles(table, mapping)
+    warehouse, mapping = Warehouse(connection), corrections.mapping
+    table = RemoteTable(warehouse, statement)
+    events = {title: RemoteTable(warehouse, query) for title, query in of_events.items()}
+    for column in columns_of({role: list(names) for role, names in mapping.items()}, *mapping):
+        if not any(_find(column, each.header) for each in (table, *events.values())):
+            raise TeamError(f"It has no column named {quoted(column)}.")
+
+    is_log = any(query.text == statement.text for query in of_events.values())
+    roles = _roles(table, _mapped(table, mapping), is_joined=bool(events), is_log=is_log)
     times = [column for column in table.header if may_date_an_outcome(column) and table.holds_dates(column)]
-    wanted = measures(roles, table.header, times)
-    origin = Origin(name, table.header, roles, wanted, lambda _, column: Place(name, None, column, ""))
+    about = [_about_events(name, title, each, mapping, roles) for title, each in events.items()]
+    ids = _ids([table, *events.values()], [roles, *(each.roles for each in about)], corrections)
+    origin = Origin(
+        title=name,
+        roles=roles,
+        place=lambda _, column: Place(name, None, column, ""),
+        header=table.header,
+        measures=measures(roles, table.header, times),
+        is_log=is_log,
+        doubts_ids=not (corrections.ids or is_log),
+        trusts_ids=corrections.ids == Ids.EXACT,
+        forms=forms,
+    )
+    people = _people(table, origin, ids[0], is_joined=bool(events))
+    joined = [_events(*each, roles) for each in zip(events.values(), about, ids[1:], strict=True)]
+    origin = replace(
+        origin,
+        faults=undated_assignments(people, origin) if events else [],
+        events=[replace(each, faults=undated_events(rows, each)) for each, rows in zip(about, joined, strict=True)],
+    )
     try:
-        counts = finish(count_people(table, _people(table, roles, wanted), origin))
+        counts = finish(count_people(warehouse, replace(people, events=joined), origin))
     except Refusal as refusal:
         return Counts(problems=tabulate([refusal.of(name)]))
     used = ", ".join(f"{role} {quoted(roles[role][0])}" for role in SINGLE_ROLES if role in roles)
     return replace(counts, notes=(f"The database counted the people, with {used}.", *counts.notes))
 
 
-class _Table(Database):
-    """The deployer's query, and its columns as the types that the plan needs."""
-
-    def __init__(self, connection: sa.Connection, statement: sa.TextClause):
-        self._connection = connection
-        everything = sa.select(sa.text("*")).select_from(statement.columns().subquery("source"))
-        self.header: list[str] = list(self.fetch(everything.limit(0)).columns)
-        self._columns = statement.columns(*map(sa.column, self.header)).subquery("source").c
-        self._example = cache(self._first_value)
-
-    def fetch(self, query: sa.Select) -> pd.DataFrame:
-        result = self._connection.execute(query)
-        return pd.DataFrame(result.all(), columns=list(result.keys()))
-
-    def _first_value(self, name: str) -> object:
-        """One cell, for its type: drivers have no common way to describe a query's columns."""
-        column = self._columns[name]
-        return self._connection.scalar(sa.select(column).where(column.is_not(None)).limit(1))
-
-    def holds_dates(self, name: str) -> bool:
-        return isinstance(self._example(name), date)
-
-    def text(self, name: str) -> Sql:
-        return func.coalesce(sa.cast(self._columns[name], sa.String), "")
-
-    def day(self, name: str) -> Sql:
-        return sa.cast(self._columns[name], sa.Date)
-
-    def time(self, name: str) -> Sql:
-        return sa.cast(self._columns[name], sa.DateTime)
-
-    def identifier(self, name: str) -> Sql:
-        column = self._columns[name]
-        return func.trim(column) if isinstance(self._example(name), str) else column
-
-    def comparable(self, name: str) -> Sql:
-        """PostgreSQL cannot compare some of its types, such as json, and Trino cannot turn some into text."""
-        column = self._columns[name]
-        return sa.cast(column, sa.String) if self._connection.dialect.name == "postgresql" else column
-
-    def number(self, name: str) -> Sql:
-        """A time or an order's id is a yes where there is one."""
-        value: Sql = self._columns[name]
-        example = self._example(name)
-        if isinstance(example, date) or is_id_of(name, ORDER):
-            value = flag(value.is_not(None))
-        elif example is None or isinstance(example, str):
-            word = func.lower(func.trim(sa.cast(value, sa.String)))
-            yes, no = word.in_(["true", "t", "yes", "y"]), word.in_(["false", "f", "no", "n"])
-            value = sa.case((yes, "1"), (no, "0"), (word.not_in(BLANKS), word))
-        elif isinstance(example, bool):
-            value = sa.cast(value, sa.Integer)
-        return sa.cast(value, sa.Double)
+def _mapped(table: RemoteTable, mapping: Mapping[str, Sequence[str]]) -> Roles:
+    roles = {role: [found for name in names if (found := _find(name, table.header))] for role, names in mapping.items()}
+    return {role: names for role, names in roles.items() if names}
 
 
-def _roles(table: _Table, mapping: Mapping[str, Sequence[str]]) -> Roles:
+def _find(column: str, header: list[str]) -> str | None:
+    return column if column in header else next((name for name in header if name.lower() == column.lower()), None)
+
+
+def _roles(table: RemoteTable, mapped: Roles, *, is_joined: bool, is_log: bool) -> Roles:
     """The mapping, and then whatever the other columns are named for."""
-    roles = {role: [_find(column, table.header) for column in columns] for role, columns in mapping.items()}
-    unused = sorted(set(table.header).difference(*roles.values()), key=lambda column: (meaning(column).rank, column))
+    roles = {role: names for role, names in mapped.items() if role not in EVENT_ROLES}
+    if is_log:
+        roles = {role: names for role, names in roles.items() if role not in LIST_ROLES}
+    unused = sorted(set(table.header).difference(*mapped.values()), key=lambda column: (meaning(column).rank, column))
     for column in unused:
-        if meaning(column).role in GUESSED:
+        if meaning(column).role in GUESSED and not (is_joined and meaning(column).role == "metric"):
             roles.setdefault(meaning(column).role, [column])
     dates = [*filter(is_assignment_time, unused), *(column for column in unused if meaning(column).role == "date")]
     if "date" not in roles and (found := next(filter(table.holds_dates, dates), None)):
         roles["date"] = [found]
+    if earlier := [column for column in table.header if column in unused and says(column, BEFORE)]:
+        find_history(profile := Profile(table.examples(earlier), {}))
+        roles = profile.roles | roles
 
     for role, columns in roles.items():
         if role not in LIST_ROLES and (role not in SINGLE_ROLES or len(columns) > 1):
             raise TeamError(f"The column {quoted(columns[-1])} cannot be the {role} in a table of people.")
-    if "variant" not in roles:
-        raise TeamError("Its mapping must name the variant column.")
+    for role in ("variant", "user") if is_joined else ("variant",):
+        if role not in roles:
+            raise TeamError(f"Its mapping must name the {role} column.")
     if "events" not in roles and not roles.keys().isdisjoint(RATE_SIZES):
-        roles["events"] = roles.pop("outcome")
+        roles["events"] = roles.pop("outcome", [])
     return roles
 
 
-def _find(column: str, header: list[str]) -> str:
-    found = [name for name in header if name == column] or [name for name in header if name.lower() == column.lower()]
-    if not found:
-        raise TeamError(f"It has no column named {quoted(column)}.")
-    return found[0]
+def _about_events(
+    source: str, title: str, table: RemoteTable, mapping: Mapping[str, Sequence[str]], of_people: Roles
+) -> Described:
+    roles = event_roles(table.examples(table.header), _mapped(table, mapping), of_people["user"][0])
+    if "user" not in roles:
+        raise TeamError(f"Its mapping must name the event_user column of {quoted(title)}.")
+    return Described(title=title, roles=roles, place=lambda _, column: Place(source, None, column, ""))
 
 
-def _people(table: _Table, roles: Roles, wanted: list[Measure]) -> People:
-    column = {role: names[0] for role, names in roles.items()}
-    others = [name for name in table.header if "user" in roles and name != column["user"]]
+def _ids(tables: list[RemoteTable], roles: list[Roles], corrections: Corrections) -> list:
+    """All of one type."""
+    if "user" not in roles[0]:
+        return [None]
+    columns = [(table, own["user"][0]) for table, own in zip(tables, roles, strict=True)]
+    as_text = len(tables) > 1 and not all(table.holds_integers(name) for table, name in columns)
+    ids = [table.identifier(name, as_text=as_text) for table, name in columns]
+    return list(map(loosely, ids)) if corrections.ids == Ids.LOOSE else ids
+
+
+def _people(table: RemoteTable, origin: Origin, person: Sql | None, *, is_joined: bool) -> People:
+    roles, wanted = origin.roles, origin.measures
+    column = {role: names[0] for role, names in roles.items() if names}
+    others = [name for name in table.header if wanted and person is not None and name != column["user"]]
+    is_timed = "date" in roles and (is_joined or any(measure.time for measure in wanted))
 
     def outcome(measure: Measure) -> Outcome:
         per = table.number(column[measure.size_role]) if measure.size_role else None
@@ -157,10 +164,24 @@ def _people(table: _Table, roles: Roles, wanted: list[Measure]) -> People:
     return People(
         names={role: table.text(column[role]) for role in NAMES if role in roles},
         outcomes=list(map(outcome, wanted)),
-        person=table.identifier(column["user"]) if "user" in roles else None,
+        person=person,
         day=table.day(column["date"]) if "date" in roles else None,
-        assigned_at=table.time(column["date"]) if any(measure.time for measure in wanted) else None,
+        assigned_at=table.time(column["date"]) if is_timed else None,
         attributes={role: table.text(column[role]) for role in ATTRIBUTES if role in roles},
         other_cells=list(map(table.comparable, others)),
         stamped="date" in roles or any(map(is_stamp, others)),
+    )
+
+
+def _events(table: RemoteTable, about: Described, person: Sql, of_people: Roles) -> Events:
+    name, when, key, experiment = map(about.column, (ColumnRole.EVENT, "date", ColumnRole.EVENT_ID, "experiment"))
+    unused = [column for column in table.header if key and column not in columns_of(about.roles, *about.roles)]
+    return Events(
+        person=person,
+        amounts=list(map(table.number, columns_of(about.roles, ColumnRole.OUTCOME, ColumnRole.HISTORY))),
+        name=table.text(name) if name else None,
+        time=table.time(when) if when else None,
+        key=table.identifier(key) if key else None,
+        experiment=func.nullif(table.text(experiment), "") if experiment and "experiment" in of_people else None,
+        other_cells=[table.comparable(column) for column in unused if not table.holds_dates(column)],
     )

@@ -17,14 +17,20 @@ SHORTEST_COOKIE_SECRET = 32
 Duration = Annotated[float, Field(strict=True, gt=0, lt=1e6)]
 
 
+def is_query(rows: str) -> bool:
+    """And not the name of a table, which has spaces only inside quotes."""
+    return len(re.sub(r'"[^"]*"|`[^`]*`', "", rows).split()) > 1
+
+
 class Source(Checked):
-    """A live source: a `csv` address, or a `database` with a `table` or a `query`."""
+    """A live source: a `csv` address, or a `database` with a `table` or a `query` and perhaps `events`."""
 
     name: str
     csv: str = Field(default="", repr=False)
     database: str = Field(default="", repr=False)
     table: str = ""
     query: str = ""
+    events: dict[str, str] = Field(default_factory=dict)  # a table or a query for each name
     connect_args: dict[str, str | bool | int | float] = Field(default_factory=dict, repr=False)  # for the driver
     corrections: Corrections = Field(default_factory=Corrections)
     refresh_minutes: Duration = 60
@@ -39,17 +45,32 @@ class Source(Checked):
         settings = {key: value for key, value in section.items() if key in own}
         others = {key: value for key, value in section.items() if key not in own}
         try:
-            return cls.of({"name": name, "corrections": Corrections.of(others), **settings})
+            return cls.parse({"name": name, "corrections": Corrections.parse(others), **settings})
         except ValueError as error:
             raise ValueError(f"In the source {name}: {error}") from None
+
+    @property
+    def holds_people(self) -> bool:
+        mapping = self.corrections.mapping
+        return bool(self.events) or "outcome" in mapping or ("user" in mapping and "events" in mapping)
+
+    @field_validator("events", mode="before")
+    @classmethod
+    def _name_the_events(cls, events: Any) -> Any:
+        """A table that is given alone, or in a list, names its own events."""
+        tables = [events] if isinstance(events, str) else events
+        if not isinstance(tables, list) or not all(isinstance(each, str) for each in tables):
+            return events
+        return {"events" if is_query(each) else each.rpartition(".")[2].strip('"`'): each for each in tables}
 
     @model_validator(mode="after")
     def _name_one_place(self) -> Self:
         given = {name for name in ("csv", "database", "table", "query") if getattr(self, name)}
         if given not in ({"csv"}, {"database", "table"}, {"database", "query"}):
             raise ValueError("It needs either csv, or database with one of table and query.")
-        if self.csv and self.connect_args:
-            raise ValueError("connect_args is for a database, not for csv.")
+        for name in ("connect_args", "events"):
+            if self.csv and getattr(self, name):
+                raise ValueError(f"{name} is for a database, not for csv.")
         if self.csv and not self.csv.startswith(("https://", "http://")):
             raise ValueError("csv must start with https://.")
         return self
@@ -128,7 +149,7 @@ def configure(secrets: Mapping[str, Any], *, local: bool = False) -> Config:
         TeamError: There is a mistake. The message says where, and repeats no value.
     """
     try:
-        return Config.of({"sources": secrets.get("sources", {})} if local else secrets)
+        return Config.parse({"sources": secrets.get("sources", {})} if local else secrets)
     except ValueError as error:
         raise TeamError(str(error)) from None
 

@@ -81,12 +81,12 @@ class Layers:
         if self.saved == Definitions():
             return self
         in_use, _ = divided(self.saved.as_patch(), Names(counts).has)
-        return replace(self, saved=Definitions.of(in_use))
+        return replace(self, saved=Definitions.parse(in_use))
 
 
 def replayed(patches: Iterable[Patch]) -> Definitions:
     """What a log of changes comes to. Each holds only what its editor changed, so none undoes an unrelated one."""
-    return Definitions.of(reduce(merged, patches, {}))
+    return Definitions.parse(reduce(merged, patches, {}))
 
 
 def patch_at(path: Sequence[str], value: object) -> Patch:

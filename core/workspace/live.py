@@ -3,20 +3,21 @@
 import time
 
 from ..domain.counts import Counts
+from ..domain.forms import Form
 from ..reading import examine
 from ..reading.problems import MAX_BYTES
 from .config import Source
 from .errors import TeamError, failure
 
 
-def fetch(source: Source) -> Counts:
+def fetch(source: Source, forms: frozenset[Form] = frozenset()) -> Counts:
     """Raises TeamError, in words that never repeat the address, unless there is something to show."""
     if source.csv:
-        counts = examine([(f"{source.name}.csv", _download(source))], source.corrections).counts
+        counts = examine([(f"{source.name}.csv", _download(source))], source.corrections, forms).counts
     else:
         from .warehouse import query_counts  # SQLAlchemy is slow to import
 
-        counts = query_counts(source)
+        counts = query_counts(source, forms)
     if counts.table.empty:
         raise TeamError(" ".join(["It holds no experiments that can be read.", *counts.problems["problem"][:1]]))
     return counts

@@ -8,9 +8,10 @@ import pandas as pd
 import sqlalchemy as sa
 
 from ..domain.counts import Counts
+from ..domain.forms import Form
 from ..reading import correct, examine
-from .aggregation import aggregate, holds_people
-from .config import Source
+from .aggregation import aggregate
+from .config import Source, is_query
 from .errors import TeamError, failure
 from .store.database import address
 
@@ -27,14 +28,13 @@ TIME_LIMITS = {
 }
 
 
-def query_counts(source: Source) -> Counts:
-    """With an outcome in the mapping the rows are people, and stay in the database. Otherwise they are counts."""
-    query = source.query.strip().removesuffix(";") or f"SELECT * FROM {source.table}"
-    # A colon is not a parameter, and a last line may be a comment.
-    statement = sa.text(query.replace(":", r"\:") + "\n")
+def query_counts(source: Source, forms: frozenset[Form]) -> Counts:
+    """Rows of people stay in the database, which counts them with these caps and windows. Other rows are counts."""
+    statement = _statement(source.query or source.table)
     with _connected(source) as connection:
-        if holds_people(source.corrections.mapping):
-            counts = aggregate(connection, statement, source.corrections.mapping, source.name)
+        if source.holds_people:
+            events = {name: _statement(rows) for name, rows in source.events.items()}
+            counts = aggregate(connection, source.name, statement, events, source.corrections, forms)
             return correct(counts, source.corrections, source.name)
         result = connection.execute(statement, execution_options={"stream_results": True})
         frame = pd.DataFrame(result.fetchmany(MAX_ROWS + 1), columns=list(result.keys()), dtype=object)
@@ -47,6 +47,12 @@ def query_counts(source: Source) -> Counts:
     return examine([(f"{source.name}.csv", frame.to_csv(index=False).encode())], corrections).counts
 
 
+def _statement(rows: str) -> sa.TextClause:
+    """From a query, or a table's name. A colon is not a parameter, and a last line may be a comment."""
+    query = rows.strip().removesuffix(";") if is_query(rows) else f"SELECT * FROM {rows}"
+    return sa.text(query.replace(":", r"\:") + "\n")
+
+
 @contextmanager
 def _connected(source: Source) -> Iterator[sa.Connection]:
     """A connection that never commits. Each driver raises errors of its own, so all are caught."""
@@ -54,7 +60,7 @@ def _connected(source: Source) -> Iterator[sa.Connection]:
     sentence = "Its address is not valid, or its database's driver is not installed."
     try:
         url = address(source.database)
-        if holds_people(source.corrections.mapping):
+        if source.holds_people:
             _must_count_people(url.get_backend_name())
         options = {"connect_timeout": seconds} if url.get_backend_name() == "postgresql" else {}
         engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=options | source.connect_args)

@@ -168,7 +168,7 @@ def test_a_name_that_matches_nothing_is_reported_and_costs_nothing(settings, nam
 )
 def test_a_wrong_definition_is_refused(wrong):
     with pytest.raises(ValueError, match=f"metrics.m.{next(iter(wrong))}"):
-        Settings.of({"metrics": {"m": wrong}})
+        Settings.parse({"metrics": {"m": wrong}})
 
 
 NAMES = st.text(min_size=1, max_size=8)

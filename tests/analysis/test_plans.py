@@ -42,7 +42,7 @@ def test_the_usual_length_is_for_experiments_that_state_none():
 )
 def test_a_wrong_plan_is_refused(plan):
     with pytest.raises(ValueError, match=next(iter(plan))):
-        Settings.of({"experiments": {"t": plan}})
+        Settings.parse({"experiments": {"t": plan}})
 
 
 def test_a_plan_and_a_currency_survive_a_link_and_a_file(tmp_path):

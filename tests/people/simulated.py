@@ -49,7 +49,7 @@ def table(layout):
 
 
 def examined(frame, **corrections):
-    return examine([("people.csv", frame.to_csv(index=False).encode())], Corrections.of(corrections))
+    return examine([("people.csv", frame.to_csv(index=False).encode())], Corrections.parse(corrections))
 
 
 def means(counts, metric):

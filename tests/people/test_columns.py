@@ -96,7 +96,7 @@ def test_two_separate_assignments_are_a_question():
 def test_outcomes_are_kept_and_traits_are_not_metrics(layout, metrics):
     reading = examined(table(f"user_id:id, variant:arm, {layout}"))
     assert not reading.questions
-    counts = reading.counts.table
+    counts = reading.counts.table.query("not is_part")
     assert set(counts["metric"]) == set(metrics.split(", "))
     assert (counts.groupby("metric")["visitors"].sum() == ROWS).all()
     assert not counts["may_repeat"].any()

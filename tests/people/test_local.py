@@ -7,7 +7,7 @@ import pytest
 
 from core.people import local
 from core.reading import read
-from tests.workspace.people import MAPPING, awkward_people
+from tests.workspace.people import MAPPING, assert_same_tables, awkward_people
 
 
 def test_duckdb_reaches_no_extension_and_no_file(tmp_path):
@@ -57,7 +57,7 @@ def test_slices_give_what_the_whole_table_gives_and_the_same_digits_each_time(mo
     monkeypatch.setattr(local, "SLICE_ROWS", 500)
     sliced = read(source, mapping=mapping)
     assert len(whole.table)
-    pd.testing.assert_frame_equal(sliced.table, whole.table, rtol=1e-9)
+    assert_same_tables(sliced.table, whole.table, rtol=1e-9)
     pd.testing.assert_frame_equal(sliced.problems, whole.problems)
     assert sliced.notes == whole.notes
     assert read(source, mapping=mapping).digest == sliced.digest

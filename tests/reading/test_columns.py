@@ -180,7 +180,7 @@ def test_a_blank_segment_that_could_be_either_is_asked_about():
 def test_page_views_or_clicks_as_the_size_is_asked_about():
     text = "variant,Pageviews,Clicks,Enrollments\nA,9000,700,140\nB,9100,710,120"
     [question] = asked(text).questions
-    before, after = (asked(text, Corrections.of(answer.changes)).counts for answer in question.answers)
+    before, after = (asked(text, Corrections.parse(answer.changes)).counts for answer in question.answers)
     assert sums(before, "Enrollments") == {"A": (9000, 140), "B": (9100, 120)}
     assert sums(after) == {"A": (700, 140), "B": (710, 120)}
 

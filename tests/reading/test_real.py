@@ -35,7 +35,7 @@ def test_cookie_cats(real):
     counts = read(real / "cookie_cats.csv")
     assert sums(counts, "retention_7") == {"gate_30": (44700, 8502), "gate_40": (45489, 8279)}
     assert counts.table["largest"].max() == 49854
-    assert counts.table["metric"].nunique() == 3
+    assert counts.table.query("not is_part")["metric"].nunique() == 3
 
 
 def test_website_results(real):

@@ -14,7 +14,15 @@ import sqlalchemy as sa
 
 from core.workspace.errors import TeamError
 from tests.browser.server import free_port, wait_for_port
-from tests.workspace.people import MAPPING, assert_same_as_file, awkward_people, from_database, joined_people
+from tests.workspace.people import (
+    JOINS,
+    MAPPING,
+    assert_joins_as_files_do,
+    assert_same_as_file,
+    awkward_people,
+    from_database,
+    joined_people,
+)
 
 
 @pytest.fixture(scope="module")
@@ -88,20 +96,55 @@ def test_trino_counts_blanks_rates_and_early_outcomes_as_the_file_reader_does(ur
     assert_same_as_file(from_database(url, table="joined", mapping=mapping), people, mapping=mapping)
 
 
+@pytest.mark.parametrize("kind", JOINS)
+def test_trino_joins_events_as_the_file_reader_does(url, kind):
+    engine = sa.create_engine(url)
+
+    def load(table, name):
+        table.to_sql(name, engine, if_exists="replace", index=False, method="multi", chunksize=400)
+
+    assert_joins_as_files_do(url, load, kind)
+
+
+def with_peak_memory(url, **settings):
+    """The counts, and the app's largest memory in MB while they were read."""
+    started, peak = time.monotonic(), 0
+    with ThreadPoolExecutor() as pool:
+        reading = pool.submit(from_database, url, timeout_seconds=900, **settings)
+        while not wait([reading], 0.02).done:
+            peak = max(peak, psutil.Process().memory_info().rss / 2**20)
+    print(
+        f"\n{reading.result().table['visitors'].sum():,.0f} values: {time.monotonic() - started:.0f} s, {peak:.0f} MB"
+    )
+    return reading.result(), peak
+
+
+def test_ten_million_assignments_and_orders_cost_the_app_no_memory(url):
+    def joined(thousands):
+        rows = f"({generated(thousands)})"
+        when = "date_add('hour', user_id % 240, TIMESTAMP '2026-03-01')"
+        assignments = f"SELECT user_id, test, arm, {when} AS assigned_at FROM {rows}"
+        orders = (
+            f"SELECT user_id, revenue, date_add('day', user_id % 31, TIMESTAMP '2026-02-20') AS ordered_at FROM {rows}"
+        )
+        return with_peak_memory(url, query=assignments, events={"orders": orders})
+
+    (_, small), (counts, large) = joined(100), joined(5_000)
+    assert large < small + 10
+    n = np.r_[0:1000, 0:1000, 2000:5_000_000]
+    counted = n % 31 - 9 >= n % 240 // 24  # the orders have dates alone
+    rows = counts.table.query("metric == 'orders (times)'")
+    assert (rows["mean"] * rows["visitors"]).sum() == pytest.approx(counted.sum())
+
+
 def test_fifty_million_rows_cost_the_app_no_memory(url):
     peaks = {}
     for thousands in (100, 5_000, 50_000):
         settings = {"query": generated(thousands), "mapping": {"outcome": ["bought", "revenue"]}}
-        started, peak = time.monotonic(), 0
-        with ThreadPoolExecutor() as pool:
-            reading = pool.submit(from_database, url, timeout_seconds=900, **settings)
-            while not wait([reading], 0.02).done:
-                peak = max(peak, psutil.Process().memory_info().rss)
-        peaks[thousands] = peak / 2**20
-        print(f"\n{thousands + 2:,},000 rows: {time.monotonic() - started:.0f} s, peak memory {peak / 2**20:.0f} MB")
+        counts, peaks[thousands] = with_peak_memory(url, **settings)
     assert peaks[50_000] < peaks[100] + 10
 
-    table = reading.result().table.set_index(["experiment", "variant", "metric"])
+    table = counts.table.set_index(["experiment", "variant", "metric"])
     for first in range(10):
         n = np.arange(first, 50_000_000, 10)
         n = n[(n < 1000) | (n >= 2000)]

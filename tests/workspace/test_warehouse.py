@@ -2,12 +2,22 @@ import pandas as pd
 import pytest
 import sqlalchemy as sa
 
+from core import analyze
 from core.reading import read
 from core.workspace import warehouse
 from core.workspace.errors import TeamError
 from core.workspace.store.database import address
+from tests.people.shop import assert_means, per_person, shop
 from tests.reading.helpers import figures
-from tests.workspace.people import MAPPING, assert_same_as_file, awkward_people, from_database, joined_people
+from tests.workspace.people import (
+    JOINS,
+    MAPPING,
+    assert_joins_as_files_do,
+    assert_same_as_file,
+    awkward_people,
+    from_database,
+    joined_people,
+)
 from tests.workspace.postgres import PASSWORD
 
 
@@ -159,3 +169,18 @@ def test_connect_args_reach_the_driver(url, load):
     load(pd.DataFrame({"variant": ["A", "B"], "visitors": [100, 90], "conversions": [5, 8]}), "counts")
     counts = from_database(url.replace(f":{PASSWORD}", ""), table="counts", connect_args={"password": PASSWORD})
     assert figures(counts) == {"A": (100, 5), "B": (90, 8)}
+
+
+@pytest.mark.parametrize("kind", JOINS)
+def test_the_database_joins_events_as_the_file_reader_does(url, load, kind):
+    assert_joins_as_files_do(url, load, kind)
+
+
+def test_ids_that_nearly_match_in_the_database_are_an_error_until_it_is_said_how_to_match_them(url, load):
+    assignments, orders = shop(300)
+    load(assignments, "assignments")
+    load(orders.assign(user_id=orders["user_id"].map("{:03}".format)), "orders")
+    with pytest.raises(TeamError, match="would match"):
+        from_database(url, table="assignments", events="orders")
+    results = analyze(from_database(url, table="assignments", events="public.orders", ids="loose"))
+    assert_means(results, "revenue", per_person(assignments, orders), "revenue")

@@ -12,9 +12,12 @@ from ..measurement import Measurement
 from .check import Check
 from .crossover import Crossover
 from .drift import DriftingLift
+from .imbalance import Imbalance
+from .interaction import Interaction
 from .large_lift import LargeLift
 from .no_outcome import NoOutcome
 from .no_spread import NoSpread
+from .not_as_defined import NotAsDefined
 from .outage import TrackingOutage
 from .outdated import Outdated
 from .outlier import Outlier
@@ -34,6 +37,9 @@ _LISTED: list[type[Check]] = [
     NoSpread,
     NoOutcome,
     Outdated,
+    Interaction,
+    Imbalance,
+    NotAsDefined,
     ReversedLift,
     DriftingLift,
     Overdispersed,

@@ -12,7 +12,7 @@ WIDE_GAP = 0.1  # between two arms' shares; a rare outcome can be 0% in one arm 
 
 def doubtful_outcome(measured: Measurement) -> Array:
     """Marks the arms of a metric that decides only for want of any other, and does not look like an outcome."""
-    metric, metrics, rate = measured.arms.metric, measured.arms.by_metric, measured.totals.rate
+    metric, metrics, rate = measured.arms.metric, measured.arms.by_metric, measured.counted.rate
     wide = (metrics.max(rate) - metrics.min(rate) >= WIDE_GAP)[metrics.of]
     doubtful = metric.is_primary & (metric.is_trait | (metric.by_design & (metric.stage == Stage.UNKNOWN) & wide))
     doubtful[doubtful] = metric.role_source[doubtful] == Source.GUESS

@@ -32,7 +32,7 @@ class Outlier(Check):
 
     @cached_property
     def share_of_variance(self) -> Array:
-        totals = self.measured.totals
+        totals = self.measured.counted
         variance = self.arms.ask_model(lambda model, sums: model.dispersion(sums), totals)
         with np.errstate(all="ignore"):
             return (self.largest - self.measured.comparison.observed) ** 2 / (variance * (totals.size - 1))

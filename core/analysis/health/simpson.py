@@ -16,10 +16,15 @@ class SimpsonsParadox(BlockingCheck):
 
     def shows(self) -> Array:
         like_for_like, significance = self.measured.strata.like_for_like, self.measured.significance
-        pooled, within = np.array([self.measured.comparison.effect.score, like_for_like.score]) + significance.slack
+        pooled, left = self.measured.comparison.effect.score, self.measured.dispersion.variance_left
+        # Days and segments are compared as counted, so where history moved the totals it must move them too.
+        beyond = like_for_like.beyond_totals / np.sqrt(left)
+        pooled, within = (
+            np.array([pooled, np.where(left == 1, like_for_like.score, pooled + beyond)]) + significance.slack
+        )
         decisive = special.ndtri(np.where(pooled > 0, np.fmin(significance.needed, significance.bar), significance.bar))
         opposed = (pooled * within < 0) & (np.fmax(np.abs(pooled), np.abs(within)) >= decisive)
-        unearned = (np.abs(pooled) >= decisive) & (np.abs(within) < decisive) & (like_for_like.gap > 1)
+        unearned = (np.abs(pooled) >= decisive) & (np.abs(within) < decisive) & (np.abs(beyond) > 1)
         return (opposed | unearned) & (self.arms.metric.is_primary | self.arms.metric.is_guardrail)
 
     def message(self, arm: int) -> str:

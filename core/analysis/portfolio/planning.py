@@ -84,7 +84,7 @@ class Plan:
         """The plan, as its experiment's definition."""
         stated = {"primary": self.metric, "split": self.split, "planned_days": self.planned_days, "margin": self.margin}
         turned = self.metric and self._sign(0) != replace(self, goal=None)._sign(0) if self.goal else False
-        return ExperimentDefinition.of(stated | {"metrics": {self.metric: {"goal": self.goal}} if turned else {}})
+        return ExperimentDefinition.parse(stated | {"metrics": {self.metric: {"goal": self.goal}} if turned else {}})
 
     @cached_property
     def prior(self) -> Prior | None:

@@ -12,6 +12,7 @@ from ...inference.groups import Array
 from ..decision.judge import Decision, judge
 from ..health import run_checks
 from ..measurement import Measurement, measure
+from ..observations import Observation
 from .doubts import Cause, Option, options
 from .trials import trial_portfolio
 
@@ -27,9 +28,11 @@ class Outcome(Batch):
     winner: Each[str | None] = None
 
 
-def open_questions(measured: Measurement, decision: Decision, settings: Settings) -> Outcome:
-    """Every answer to every doubt that matters."""
-    found = [option for option in options(measured, decision, settings) if len(option.arms)]
+def open_questions(
+    measured: Measurement, decision: Decision, settings: Settings, capped: Observation | None
+) -> Outcome:
+    """Every answer to every doubt that matters. `capped` has the same arms with the usual cap, where there is one."""
+    found = [option for option in options(measured, decision, settings, capped) if len(option.arms)]
     if not found:
         return Outcome.blank(0)
     option = np.repeat(np.arange(len(found)), [len(each.arms) for each in found])
@@ -39,7 +42,7 @@ def open_questions(measured: Measurement, decision: Decision, settings: Settings
     verdict, winner = decision.verdict[experiment], _winners(measured, decision)[experiment]
     action = _actions(verdict, winner)
     tried = ~np.array([each.is_assumed for each in found])[option]
-    verdict[tried], winner[tried] = _try(measured, [each for each in found if not each.is_assumed], settings)
+    verdict[tried], winner[tried] = _try(measured, [each for each in found if not each.is_assumed], settings, capped)
 
     cause, answer = np.empty((2, len(found)), object)
     cause[:], answer[:] = [each.cause for each in found], [each.answer for each in found]
@@ -48,8 +51,10 @@ def open_questions(measured: Measurement, decision: Decision, settings: Settings
     return Outcome(cause[option], answer[option], arm, verdict, winner)[matters]
 
 
-def _try(measured: Measurement, untried: list[Option], settings: Settings) -> tuple[Array, Array]:
-    trial = measure(*trial_portfolio(measured, untried), settings)
+def _try(
+    measured: Measurement, untried: list[Option], settings: Settings, capped: Observation | None
+) -> tuple[Array, Array]:
+    trial = measure(*trial_portfolio(measured, untried, capped), settings)
     decision = judge(trial, run_checks(trial, settings).broken(len(trial.experiments)), settings)
     return decision.verdict, _winners(trial, decision)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...domain.definitions import MetricDefinition
 from ...domain.design import Arm
+from ...domain.forms import DOMINANCE, USUAL_CAP
 from ...domain.metric import Goal, Role, Source, Stage
 from ...domain.settings import Settings
 from ...domain.verdict import Verdict
@@ -15,6 +16,7 @@ from ...inference.groups import Array
 from ..decision.judge import Decision
 from ..health.no_outcome import doubtful_outcome
 from ..measurement import Measurement
+from ..observations import Observation, totals
 
 OUTRUNNING = 0.1  # of lift, beyond that of the deciding metric
 
@@ -25,6 +27,7 @@ class Cause(StrEnum):
     REPEATS = auto()  # one person may count more than once
     RETURNING = auto()  # the same people may come back on different days
     OUTCOME = auto()  # the only metric does not look like an outcome
+    CAP = auto()  # a few people dominate
 
 
 class Option(NamedTuple):
@@ -36,7 +39,9 @@ class Option(NamedTuple):
     is_assumed: bool = False  # the analysis has gone by this answer already
 
 
-def options(measured: Measurement, decision: Decision, settings: Settings) -> Iterator[Option]:
+def options(
+    measured: Measurement, decision: Decision, settings: Settings, capped: Observation | None
+) -> Iterator[Option]:
     """Only cheap signs are looked for here. Whether a doubt matters is found by trying its answers."""
     metric = measured.arms.metric
     first = measured.arms.by_metric.first
@@ -62,6 +67,23 @@ def options(measured: Measurement, decision: Decision, settings: Settings) -> It
     may_return = first[judged & deciding.repeats.allowed_for & deciding.repeats.returning_is_open]
     yield Option(Cause.RETURNING, may_return, MetricDefinition(returning=True), is_assumed=True)
     yield Option(Cause.RETURNING, may_return, MetricDefinition(returning=False))
+
+    if capped is not None:
+        dominated = first[
+            (verdict != Verdict.CHECK_DATA) & np.isnan(deciding.cap) & _dominated(measured, capped)[first]
+        ]
+        yield Option(Cause.CAP, dominated, MetricDefinition(cap=USUAL_CAP))
+        yield Option(Cause.CAP, dominated, MetricDefinition(cap=1), is_assumed=True)
+
+
+def _dominated(measured: Measurement, capped: Observation) -> Array:
+    """Marks the metrics on which the people above the cap cause most of some variant's variance."""
+    arms = measured.arms
+    in_full, with_cap = (
+        arms.ask_model(lambda model, sums: model.dispersion(sums), sums)
+        for sums in (measured.counted, totals(capped, arms))
+    )
+    return arms.by_metric.any(with_cap < (1 - DOMINANCE) * in_full)[arms.by_metric.of]
 
 
 def _harm(measured: Measurement, decision: Decision, settings: Settings) -> Iterator[Option]:

@@ -15,8 +15,12 @@ STEP_GAP = 2  # standard errors; steps in running totals are too rough to overru
 class LikeForLike(Batch):
     lift: Each[float] = np.nan
     score: Each[float] = np.nan  # standard errors ahead of control, in the good direction
-    gap: Each[float] = np.nan  # standard errors between this comparison and that of the totals
+    beyond_totals: Each[float] = np.nan  # how many of those the comparison of the totals lacks
     by_segment: Each[bool] = False  # otherwise by day
+
+    @property
+    def gap(self) -> Each[float]:
+        return np.abs(self.beyond_totals)
 
 
 def compare_like_for_like(contrasts: Contrasts, noise: DailyNoise) -> LikeForLike:
@@ -26,11 +30,11 @@ def compare_like_for_like(contrasts: Contrasts, noise: DailyNoise) -> LikeForLik
     variance = series.sum(contrasts.variant_variance + contrasts.control_variance)
     error = np.sqrt(variance * np.fmax(noise.inflation, noise.dispersion)) / contrasts.weight
 
-    gap = np.abs(pooled_difference - contrasts.difference) / error
-    score = grid.arms.metric.sign * grid.model.direction * contrasts.difference / error
+    sign = grid.arms.metric.sign * grid.model.direction
+    score, gap = sign * contrasts.difference / error, sign * (contrasts.difference - pooled_difference) / error
     return LikeForLike(
         lift=contrasts.ratio**grid.model.direction - 1,
-        score=np.where(contrasts.from_steps & (gap < STEP_GAP), np.nan, score),
-        gap=gap,
+        score=np.where(contrasts.from_steps & (np.abs(gap) < STEP_GAP), np.nan, score),
+        beyond_totals=gap,
         by_segment=np.zeros(len(gap), bool),
     )

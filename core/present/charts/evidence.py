@@ -97,5 +97,8 @@ PICTURES: dict[Flag, Callable[[Scene], Captioned]] = {
     Flag.OUTLIER: Scene.outlier,
     Flag.CROSSOVER: Scene.crossovers,
     Flag.LARGE_LIFT: Scene.observed,
+    Flag.INTERACTION: Scene.observed,
+    Flag.IMBALANCE: Scene.observed,
+    Flag.NOT_AS_DEFINED: Scene.observed,
     Flag.STALE: Scene.daily_traffic,
 }

@@ -18,7 +18,7 @@ from ..plans import plan_notes
 from ..questions import Asked, gathered
 from ..record import DECISION, decision_of, decisions
 
-TABLES = ("variants", "experiments", "metrics", "checks", "questions", "history", "segments")
+TABLES = ("variants", "experiments", "metrics", "checks", "questions", "history", "segments", "interactions")
 CONTROL_CODES = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # What chat tools turn into links, mentions, emoji or emphasis. An invisible joiner after each keeps it text.
 CHAT_MARKUP = re.compile(r"[@<\[\]*_~`#]|:(?=\S)|\.(?=[A-Za-z])|\{(?=\{)")

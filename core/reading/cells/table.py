@@ -21,6 +21,7 @@ class Grid:
     widths: np.ndarray  # the fields on each line
     separator: str = ""  # empty where cells were typed, as in a workbook
     sheet: str = ""
+    header: list[str] | None = None  # where the format keeps it apart from the rows
 
     def row(self, row: int) -> list[str]:
         return [column.at(row) for column in self.columns]

@@ -18,6 +18,7 @@ def latest_statements(pile: Pile, rows: np.ndarray, variant: np.ndarray) -> pd.D
     merged = pile.table.take(rows).reset_index(drop=True)
     if (stand_ins := variant != pile.variant[rows]).any():
         merged.loc[stand_ins, ADDED_UP] *= 0
+        merged.loc[stand_ins, "overlaps"] = None
 
     latest = _Latest(pile, rows, variant)
     arm = group(pile.metric, pile.variant, pd.factorize(pile.table["model"])[0])

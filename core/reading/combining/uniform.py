@@ -75,4 +75,5 @@ def _pooled(rows: pd.DataFrame, key: np.ndarray) -> pd.DataFrame:
         squares += (weight * (value - mean) ** 2).where(own, 0).fillna(0).to_numpy()
     pooled["sd"] = np.sqrt(total_in(key, squares) / (everyone - 1).clip(lower=1)).where(by_key["sd"].transform("any"))
     nameless = rows["segment"].where(np.zeros(len(rows), bool))
-    return rows.assign(**pooled, segment=nameless, slice=nameless, sliced_by=nameless)[by_key.cumcount() == 0]
+    unknown = dict.fromkeys(["segment", "slice", "sliced_by", "correlations", "overlaps"], nameless)
+    return rows.assign(**pooled, **unknown, history_shift=np.nan, sd_after_history=np.nan)[by_key.cumcount() == 0]

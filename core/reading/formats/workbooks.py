@@ -5,12 +5,15 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..cells import Column, Grid
+from ..cells.column import serial_numbers
+from ..cells.typed import TypedColumn
 from ..problems import MAX_CELLS, MAX_COLUMNS, MAX_FILES, MAX_ROWS, MAX_SHEET_CELLS, Refusal, limit, limit_size
 from .batches import ColumnBuilder
 
@@ -82,27 +85,29 @@ def read_parquet(data: bytes) -> Grid:
         limit_size(sum(about.row_group(number).total_byte_size for number in range(about.num_row_groups)))
         schema = about.schema.to_arrow_schema()
         names = [each.name for each in schema if not pa.types.is_nested(each.type) and "__index_level" not in each.name]
-        builders = [ColumnBuilder() for _ in names]
-        for builder, name in zip(builders, names, strict=True):
-            builder.add(pa.array([name]))
-        for batch in parquet.ParquetFile(pa.BufferReader(data), read_dictionary=names).iter_batches(
-            2**18, columns=names
-        ):
-            for builder, cells in zip(builders, batch.columns, strict=True):
-                builder.add(_spelled(cells))
-        return _grid([builder.finish() for builder in builders], 1)
+        if not names:
+            raise Refusal("The file is empty.")
+        texts = [name for name in names if not _is_typed(schema.field(name).type)]
+        file = parquet.ParquetFile(pa.BufferReader(data), read_dictionary=texts)
+        typed = file.read([name for name in names if name not in texts])
+        columns = [_text_column(file, name) if name in texts else TypedColumn(typed[name]) for name in names]
+        return replace(_grid(columns, 2), header=[name.strip() for name in names])
 
 
-def _spelled(cells: pa.Array) -> pa.DictionaryArray:
-    coded = cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()
-    text = coded.dictionary.cast(pa.string())
-    if pa.types.is_floating(coded.dictionary.type) or pa.types.is_decimal(coded.dictionary.type):
-        text = pc.replace_substring_regex(text, r"\.\d{3}$", r"\00")  # as `spell` does
-    codes = coded.indices.cast(pa.int32()).fill_null(len(text))
-    return pa.DictionaryArray.from_arrays(codes, pa.concat_arrays([text, pa.array([""])]))
+def _is_typed(kind: pa.DataType) -> bool:
+    return pa.types.is_primitive(kind) or pa.types.is_decimal(kind)
+
+
+def _text_column(file: Any, name: str) -> Column:
+    builder = ColumnBuilder()
+    for batch in file.iter_batches(2**18, columns=[name]):
+        coded = batch[0] if pa.types.is_dictionary(batch[0].type) else batch[0].dictionary_encode()
+        text = pa.concat_arrays([coded.dictionary.cast(pa.string()), pa.array([""])])
+        builder.add(pa.DictionaryArray.from_arrays(coded.indices.cast(pa.int32()).fill_null(len(text) - 1), text))
+    return builder.finish()
 
 
 def _grid(columns: list[Column], first_line: int, sheet: str = "") -> Grid:
     rows = len(columns[0])
-    lines = np.arange(first_line, first_line + rows, dtype=np.int32)
-    return Grid(columns, lines, np.full(rows, len(columns), np.int16), sheet=sheet)
+    lines = serial_numbers(rows)[2:] if first_line == 2 else np.arange(first_line, first_line + rows, dtype=np.int32)
+    return Grid(columns, lines, np.broadcast_to(np.int16(len(columns)), rows), sheet=sheet)

@@ -27,6 +27,14 @@ class Piece:
     roles: Roles
     notes: list[str]
     doubt: Refusal | None  # why its roles are not enough
+    sheet: str = ""  # its name, in a workbook of several
+    beside: tuple["Piece", ...] = ()  # the tables of what its people did
+    visitors: "Piece | None" = None  # where it lists only buyers, the counts of everyone
+
+    @property
+    def is_log(self) -> bool:
+        """Whether it is its own table of events."""
+        return any(each.table is self.table for each in self.beside)
 
     @property
     def label(self) -> str:
@@ -57,9 +65,8 @@ class Piece:
     @cached_property
     def days(self) -> set[str]:
         """The dates as written, in a table of counts that could continue another file's."""
-        continues = (
-            self.roles.keys() >= {ColumnRole.DATE, ColumnRole.EXPERIMENT} and ColumnRole.OUTCOME not in self.roles
-        )
+        of_people = self.roles.keys() & {ColumnRole.USER, ColumnRole.OUTCOME}
+        continues = self.roles.keys() >= {ColumnRole.DATE, ColumnRole.EXPERIMENT} and not of_people
         return self._values(ColumnRole.DATE, self.table) if continues else set()
 
     def _values(self, role: str, table: Table) -> set[str]:
@@ -76,6 +83,7 @@ def pieces(file: str, sheets: list[Grid], corrections: Corrections) -> tuple[lis
             found += [_identified(file, grid, table, notes, corrections) for table, notes in _tables(grid, label)]
         except Refusal as refusal:
             refused[label] = refusal
+    found = [replace(piece, sheet=piece.title) for piece in found] if len(sheets) > 1 else found
     # A sheet's name matters only beside another sheet of results.
     if len({piece.title for piece in found if not piece.doubt}) < 2:
         found = [replace(piece, title=stem(file)) for piece in found]
@@ -100,7 +108,7 @@ def _identified(file: str, grid: Grid, original: Table, notes: list[str], correc
     if _count_mapped(original, corrections) > _count_mapped(table, corrections):
         table, shape_notes, layout = original, [], GENERAL
 
-    mapped = _mapped(table, corrections)
+    mapped = mapped_roles(table, corrections)
     given = _not_overruled(layout.assign(table, mapped.get(ColumnRole.VARIANT, [])), mapped)
     ignored = [*given.get(ColumnRole.IGNORE, []), *mapped.get(ColumnRole.IGNORE, [])]
     given |= mapped | ({ColumnRole.IGNORE: ignored} if ignored else {})
@@ -108,7 +116,7 @@ def _identified(file: str, grid: Grid, original: Table, notes: list[str], correc
     return Piece(file, grid.sheet, with_scope(table, roles, grid), layout, roles, [*shape_notes, *notes], doubt)
 
 
-def _mapped(table: Table, corrections: Corrections) -> Roles:
+def mapped_roles(table: Table, corrections: Corrections) -> Roles:
     """The user's roles, for the columns that this table has."""
     columns = {normal(name): name for name in reversed(table.columns)} | {name: name for name in table.columns}
     roles = {
@@ -119,7 +127,7 @@ def _mapped(table: Table, corrections: Corrections) -> Roles:
 
 
 def _count_mapped(table: Table, corrections: Corrections) -> int:
-    return sum(map(len, _mapped(table, corrections).values()))
+    return sum(map(len, mapped_roles(table, corrections).values()))
 
 
 def _not_overruled(roles: Roles, mapped: Roles) -> Roles:

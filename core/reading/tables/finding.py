@@ -31,6 +31,12 @@ def tables(grid: Grid, file: str) -> Iterator[tuple[Table, list[str]]]:
     if filled.max() < 2:
         raise Refusal("The file holds no table: no line has two cells.")
 
+    if grid.header is not None:
+        columns = dict(zip(unique_names(grid.header), grid.columns, strict=True))
+        table = Table(columns, Column.repeat(file, len(filled)), grid.lines, np.zeros(len(filled), bool))
+        yield table.without(filled == 0), []
+        return
+
     comment = find_comments(grid, filled)
     headers = find_headers(grid, filled, comment)
     # Blocks under equal headers are one table.

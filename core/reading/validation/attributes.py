@@ -8,7 +8,7 @@ from ..values.numbers import TRUE
 from ..values.words import FLAGGED, NO_MEANING, UNFLAGGED, WORDS, meanings
 
 # What each attribute describes. A flag holds if any row raises it, and a text or a number is the first that is given.
-FLAGS = {"any_split": EXPERIMENT, "may_repeat": METRIC, "outdated": METRIC}
+FLAGS = {"any_split": EXPERIMENT, "may_repeat": METRIC, "outdated": METRIC, "is_part": METRIC}
 TEXTS = {"owner": EXPERIMENT, "description": EXPERIMENT}
 NUMBERS = {"allocation": VARIANT, "prior_alpha": (*METRIC, "variant"), "prior_beta": (*METRIC, "variant")}
 

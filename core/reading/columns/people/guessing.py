@@ -7,7 +7,7 @@ from ...vocabulary import is_exact
 from ..profiles import Profile
 from .doubts import doubt_outcomes, doubt_unit
 from .headings import is_assignment_time
-from .outcomes import find_outcomes
+from .outcomes import find_history, find_outcomes
 from .rows import find_person
 from .variants import find_variant
 
@@ -22,10 +22,15 @@ def person_columns(profile: Profile) -> Refusal | None:
     find_person(profile)
     find_outcomes(profile)
     doubt = of_variant or (doubt_outcomes(profile) if guessed else None) or doubt_unit(profile)
+    find_history(profile)
+    find_segment(profile)
+    return doubt
+
+
+def find_segment(profile: Profile) -> None:
     segments = (name for name in profile.best(ColumnRole.SEGMENT) if is_exact(name) or profile.is_text(name))
     few = (name for name in segments if 1 < profile.sample[name].distinct <= MOST_SEGMENTS)
     profile.give(ColumnRole.SEGMENT, few, 1)
-    return doubt
 
 
 def _prefer_assignment_date(profile: Profile) -> None:

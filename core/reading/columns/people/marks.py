@@ -30,10 +30,14 @@ def is_duration(name: str, sample: Column) -> bool:
 
 def is_worded(name: str, sample: Column) -> bool:
     """Whether a column says in words what happened, such as "view" or "click"."""
+    is_few = sample[~sample.matches(BLANK)].distinct <= MOST_WORDS
+    return is_words(sample) and is_few and not is_marker(name, sample) and not is_duration(name, sample)
+
+
+def is_words(sample: Column) -> bool:
+    """And not numbers, nor yes and no."""
     filled = sample[~sample.matches(BLANK)]
-    is_value = numeric(filled) | (truth(filled) >= 0)
-    is_text = len(filled) > 0 and is_value.mean() < 0.5 and not is_marker(name, sample)
-    return is_text and filled.distinct <= MOST_WORDS and not is_duration(name, sample)
+    return len(filled) > 0 and bool((numeric(filled) | (truth(filled) >= 0)).mean() < 0.5)
 
 
 def words_in(column: Column) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from ....domain.forms import Form
 from ....people.kinds import Kind
 from ...cells import Roles
 from ...roles import ColumnRole, columns_of, models_of
@@ -41,10 +42,26 @@ class Measure(NamedTuple):
     time: str | None = None  # the column that says when it happened, if the time of assignment is known too
     given: str | None = None  # for money, the column that says whether the person bought at all
     word: str | None = None  # in a column of words, the one that counts as a yes
+    times: bool = False  # these three are as in a `Form`
+    cap: float | None = None
+    window_days: float | None = None
+
+    @property
+    def form(self) -> Form:
+        return Form(self.word or self.column, self.times, self.cap, self.window_days)
 
     @property
     def name(self) -> str:
-        return self.word or self.column
+        return self.form.name
+
+    @property
+    def is_part(self) -> bool:
+        return self.name != self.form.of
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether it is a metric with no set-up."""
+        return not self.is_part and self.kind is not Kind.EARLIER
 
 
 def may_date_an_outcome(name: str) -> bool:
@@ -52,7 +69,7 @@ def may_date_an_outcome(name: str) -> bool:
 
 
 def measures(roles: Roles, header: Collection[str], times: Collection[str]) -> list[Measure]:
-    """One for each outcome column.
+    """One for each column of outcomes or of history.
 
     Args:
         roles: The table's roles.
@@ -69,10 +86,12 @@ def measures(roles: Roles, header: Collection[str], times: Collection[str]) -> l
     usable = [name for name in times if assigned and name not in roles.get(ColumnRole.IGNORE, [])]
     bought = next((name for name in kinds if reads(name, BOUGHT)), None)
     size_role = next((role for role in RATE_SIZES if role in roles), None)
-    return [Measure(name, Kind.TOTAL, size_role) for name in columns_of(roles, ColumnRole.EVENTS)] + [
+    rates = [Measure(name, Kind.TOTAL, size_role) for name in columns_of(roles, ColumnRole.EVENTS)]
+    values = [
         Measure(name, kind, time=_time_of(name, usable), given=bought if _is_spent(name) and name != bought else None)
         for name, kind in kinds.items()
     ]
+    return rates + values + [Measure(name, Kind.EARLIER) for name in columns_of(roles, ColumnRole.HISTORY)]
 
 
 def _is_spent(name: str) -> bool:

@@ -11,6 +11,7 @@ from ...vocabulary import Hint, meaning, normal, reads
 from ..profiles import Profile
 from .balance import follows_the_variant, is_unbalanced
 from .headings import (
+    BEFORE,
     DEED,
     DOSE,
     MONEY,
@@ -26,7 +27,7 @@ from .headings import (
 )
 from .marks import is_duration, is_marker, names_actions
 from .measures import BOUGHT, RATE_SIZES
-from .rows import counts_people, lists_orders
+from .rows import counts_people, lists_orders, lists_units
 
 MOST_UNKNOWN = 5  # more columns of unknown name than this are a model's features
 EXPOSURE = r"(?:hours|days|weeks|months|years|time) (?:observed|exposed|at risk)|policy years|follow ?up(?: \w+)?"
@@ -56,9 +57,19 @@ def find_outcomes(profile: Profile) -> None:
         profile.roles[ColumnRole.OUTCOME] = [name for name in others if name not in events]
 
 
+def find_history(profile: Profile) -> None:
+    """Numbers that are named for the time before the test."""
+    header = list(profile.table.columns)
+    named = [name for name in profile.free() if says(name, BEFORE) or _is_the_earlier(name, header)]
+    numbers = [name for name in named if profile.is_number(name) or profile.is_binary(name)]
+    labels = [name for name in numbers if sense(name) is Sense.BOOKKEEPING or meaning(name).role == ColumnRole.CONTROL]
+    profile.give(ColumnRole.HISTORY, (name for name in numbers if name not in labels and not profile.is_date(name)))
+
+
 def _count_over_visitors(profile: Profile) -> None:
     """A person's sessions, or a shop's visitors, are an exposure: the unit that was assigned stays the evidence."""
-    if any(map(is_place, profile.given(ColumnRole.USER))) and not profile.has(*RATE_SIZES):
+    is_unit = any(map(is_place, profile.given(ColumnRole.USER))) or lists_units(profile)
+    if is_unit and not profile.has(*RATE_SIZES):
         counts = [*profile.given(ColumnRole.CONVERSIONS), *profile.best(ColumnRole.CONVERSIONS)]
         has_count = any(map(profile.is_number, counts))
         sizes = (name for name in profile.best(ColumnRole.VISITORS) if profile.is_number(name))

@@ -43,7 +43,25 @@ def is_people(profile: Profile) -> bool:
     ids = [*personal, *(name for name in profile.best(ColumnRole.USER) if _names_a_person(name) or not sizes)]
     if any(_varied(profile, name) for name in ids) or (not sizes and _repeated_units(profile)):
         return True
-    return not _is_tally(profile) and (_is_crowd(profile, sizes) or _holds_personal_amounts(profile, sizes))
+    if _is_tally(profile):
+        return False
+    return _is_crowd(profile, sizes) or _holds_personal_amounts(profile, sizes) or lists_units(profile)
+
+
+def lists_units(profile: Profile) -> bool:
+    """Each variant has several posts or pages, with a name and totals of their own. They are what was assigned."""
+    keys, sample = profile.given(*KEYS), profile.sample
+    sizes = [*profile.given(*SIZE_ROLES), *filter(profile.is_number, profile.best(*SIZE_ROLES))]
+    is_large = any(np.median(np.nan_to_num(digits(sample[name]))) > MOST_OF_ONE_PERSON for name in sizes)
+    has_other_keys = profile.has(ColumnRole.USER, ColumnRole.DATE, ColumnRole.DAY) or profile.best(Hint.PERIOD)
+    if not is_large or has_other_keys or any(says(name, "cost|spen[dt]") for name in profile.table.columns):
+        return False
+    labels = [name for name in profile.best() if profile.is_text(name) or reads(name, ".* id")]
+    is_named = bool(labels) and all(sample[name].distinct == len(sample) for name in labels)
+    are_parts = any(meaning(name).role == ColumnRole.SEGMENT for name in labels) or any(
+        map(profile.is_date, profile.best())
+    )
+    return is_named and not are_parts and len(sample) >= FEWEST_PLACES * profile.groups(keys, sample)
 
 
 def _is_tally(profile: Profile) -> bool:

@@ -5,15 +5,16 @@ import pandas as pd
 
 from ....people.inputs import Naming
 from ....people.survey import Survey
-from ...cells import Column
+from ...cells import Column, firsts
 from ...vocabulary import NAMELESS, OVERALL
 from ..labels import one_spelling, outside_the_test, without_stray_stops
+from .origin import Origin
 
 
-def naming_of(survey: Survey) -> Naming:
+def naming_of(survey: Survey, origin: Origin) -> Naming:
     """Each name takes the spelling that most rows have."""
     rows = survey.everyone.rows
-    names = {role: Column.of(texts.astype("str")) for role, texts in survey.names.items()}
+    names = {role: origin.spell(role, held) for role, held in survey.names.items()}
     names["variant"] = without_stray_stops(names["variant"], rows)
     if "segment" in names:
         names["segment"] = _as_segments(names["segment"])
@@ -21,8 +22,13 @@ def naming_of(survey: Survey) -> Naming:
 
     experiment = names["experiment"].folded.codes if "experiment" in names else None
     outside = outside_the_test(names["variant"], experiment) | names["variant"].matches(NAMELESS)
-    spellings = {role: dict(zip(survey.names[role], column.text, strict=True)) for role, column in names.items()}
-    return Naming(spellings, outside.tolist())
+    spellings, texts = {}, {}
+    for role, column in names.items():
+        same = pd.factorize(column.text)[0]
+        chosen = survey.names[role].take(firsts(same)[same]).tolist()
+        spellings[role] = dict(zip(survey.names[role].tolist(), chosen, strict=True))
+        texts[role] = dict(zip(chosen, column.text, strict=True))
+    return Naming(spellings, texts, outside.tolist())
 
 
 def _as_segments(column: Column) -> Column:
@@ -32,8 +38,8 @@ def _as_segments(column: Column) -> Column:
     return Column(values.where(values != "", "(not set)"), column.codes)
 
 
-def spelled(survey: Survey, naming: Naming, role: str) -> pd.Series:
-    """For each row of a survey, its name for a role, or "" where the table has no such role."""
-    if role not in survey.names:
-        return pd.Series(np.full(len(survey.names), ""), dtype="str")
-    return survey.names[role].map(naming.spellings[role])
+def spelled(names: pd.DataFrame, naming: Naming, role: str) -> pd.Series:
+    """For each row of names as the database holds them, its text for a role, or "" where there is no such role."""
+    if role not in names:
+        return pd.Series(np.full(len(names), ""), names.index, "str")
+    return names[role].map(naming.spellings[role]).map(naming.texts[role]).astype("str")
