@@ -30,13 +30,13 @@ def seconds(work: Callable[[], object], repeat: int = 5) -> float:
     return min(timeit.repeat(work, number=1, repeat=repeat))
 
 
-def run_peer(name: str, model: str, portfolio: list[list[dict]]) -> tuple[float, list[list[float]]]:
-    """gbstats pins an old pandas, so each peer has an environment of its own."""
+def run_peer(name: str, setup: object, portfolio: list, function: str = "") -> tuple[float, list]:
+    """Call a `function` of peers.py, by default the peer's namesake. Each peer pins an environment of its own."""
     command = [sys.executable, "-m", "uv", "run", "--quiet", "--isolated", "--no-project", "--with", PEERS[name][0]]
-    command += ["--python", sys.base_prefix, "python", "-P", str(ROOT / "benchmarks" / "peers.py"), name]
+    command += ["--python", sys.base_prefix, "python", "-P", str(ROOT / "benchmarks" / "peers.py"), function or name]
     return json.loads(
         subprocess.run(
-            command, input=json.dumps([model, portfolio]), stdout=subprocess.PIPE, text=True, check=True
+            command, input=json.dumps([setup, portfolio]), stdout=subprocess.PIPE, text=True, check=True
         ).stdout
     )
 

@@ -32,9 +32,22 @@ def gbstats(_: str, arms: list[dict]) -> list[float]:
     return [float("nan")] + [EffectBayesianABTest(control, arm).compute_result().chance_to_win for arm in variants]
 
 
+def gbstats_sequential(config: dict, days: list[list[int]]) -> int | None:
+    """The first day from the seventh on which its sequential interval is above zero. Each day has running totals."""
+    from gbstats.frequentist.tests import SequentialConfig, SequentialTwoSidedTTest
+    from gbstats.models.statistics import ProportionStatistic
+
+    settings = SequentialConfig(**config)
+    for day, (*control, visitors, conversions) in enumerate(days[6:], 7):
+        arms = (ProportionStatistic(n=n, sum=total) for n, total in (control, (visitors, conversions)))
+        if SequentialTwoSidedTTest(*arms, settings).confidence_interval[0] > 0:
+            return day
+    return None
+
+
 if __name__ == "__main__":
-    peer, (model, portfolio) = globals()[sys.argv[1]], json.load(sys.stdin)
-    peer(model, portfolio[0])
+    peer, (setup, portfolio) = globals()[sys.argv[1]], json.load(sys.stdin)
+    peer(setup, portfolio[0])
     start = time.perf_counter()
-    answers = [peer(model, arms) for arms in portfolio]
+    answers = [peer(setup, arms) for arms in portfolio]
     json.dump([time.perf_counter() - start, answers], sys.stdout)
