@@ -11,7 +11,7 @@ from ..domain.settings import Settings
 from ..inference.groups import Array
 
 USUAL_DAYS = 28  # up to which a bar holds as it is stated
-OPEN_RISE, PLANNED_RISE = 0.12, 0.03  # of its normal score, for each unit of ln(days / USUAL_DAYS) beyond that
+OPEN_RISE, PLANNED_RISE = 0.16, 0.04  # of its normal score, for each unit of ln(days / USUAL_DAYS) beyond that
 SHAPE = -0.25  # Wang and Tsiatis's Δ − ½: between Pocock's flat boundary (0) and O'Brien and Fleming's (−½)
 PLAN_EARNS, PLANNED_TAIL = 4, 0.02  # a plan's last day has 4 times the tail of the team's bar, up to 2%
 TAIL_AFTERWARDS = 1 / 29  # of the last day's: 99.93% after 98%

@@ -89,7 +89,7 @@ def test_the_bar_falls_to_98_on_the_last_day_and_rises_without_a_plan():
         special.ndtr([2.054 * 4**0.25, 2.054 * 2**0.25, 2.054, 3.2]), abs=2e-5
     )
     assert needed(28, 100, 100, 100, planned_days=28) == pytest.approx(1 - 0.02 / 4)
-    assert [needed(28), needed(112)] == pytest.approx([0.995, special.ndtr(2.576 + 0.12 * np.log(4))], abs=1e-5)
+    assert [needed(28), needed(112)] == pytest.approx([0.995, special.ndtr(2.576 + 0.16 * np.log(4))], abs=1e-5)
     assert needed(21, bar=0.9) == pytest.approx(0.9) == needed(21, bar=0.9, planned_days=21)
     assert planned(counts(*WIN), planned_days=28)["needed"] == pytest.approx(0.995)
 
