@@ -17,7 +17,9 @@ STREAMLIT_OPTIONS = [
 
 def run(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(
-        "betaboard", description="Open the dashboard.", epilog="For results in the terminal: betaboard analyze --help"
+        "betaboard",
+        description="Open the dashboard.",
+        epilog="Other commands, each with its own --help: analyze, save, undo and watch.",
     )
     parser.add_argument("paths", nargs="*", type=Path, metavar="FILE|FOLDER", help="data to show")
     parser.add_argument("--port", type=int, metavar="N")

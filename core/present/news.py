@@ -12,7 +12,7 @@ from ..analysis.results import Results
 from ..domain.verdict import Flag
 from ..wording import day, plural, quoted
 from . import tables
-from .labels import to_do
+from .labels import call, to_do
 from .record import decision_of
 from .shown import effects, shown
 
@@ -71,14 +71,18 @@ def items(found: pd.DataFrame, results: Results) -> list[Item]:
     why_old = dict(zip(old["experiment"], old["message"], strict=True))
 
     def sentences(it: Any) -> Iterator[str]:
-        yield from (harms[arm] for arm in it.harms[:MOST_HARMS])
+        """A verdict that is no news is only named."""
         if Change.WITHDRAWN in it.changes:
             yield "The earlier call no longer holds."
+        if is_explained := it.change not in (Change.HARMING, Change.STALE, Change.OVERDUE):
+            yield it.reason
+        yield from (harms[arm] for arm in it.harms[:MOST_HARMS])
         if Change.STALE in it.changes:
             yield why_old[it.experiment]
         if Change.OVERDUE in it.changes:
             yield _overdue(it)
-        yield it.reason
+        if not is_explained:
+            yield f"Verdict: {call(it.verdict, it.winner, it.control)}."
 
     return [
         Item(it.subject, it.change, it.experiment, " ".join(sentences(it)), it.owner if pd.notna(it.owner) else "")

@@ -10,7 +10,7 @@ from .layouts.pieces import Piece
 from .layouts.scope import unused
 from .layouts.stacking import SOURCE
 from .layouts.vendors import GENERAL
-from .roles import OUTCOME_ROLES, SIZE_ROLES, ColumnRole, columns_of
+from .roles import OUTCOME_ROLES, PERIOD, SIZE_ROLES, ColumnRole, columns_of
 from .vocabulary import normal
 
 NOUNS = {
@@ -33,7 +33,7 @@ def describe_columns(piece: Piece) -> list[str]:
     if namings := _namings(piece.roles):
         notes.append(f"{'; '.join(namings)}.")
     notes.append(_measures(piece.roles))
-    if piece.layout is GENERAL and (spare := [name for name in unused(piece.table, piece.roles) if name != SOURCE]):
+    if piece.layout is GENERAL and (spare := _spare(piece)):
         notes.append(f"Not used: {listed(spare)}.")
     if piece.is_advertising:
         notes.append("Ad platforms do not split traffic evenly, so an uneven split is not a fault here.")
@@ -77,6 +77,13 @@ def _measures(roles: Roles) -> str:
         for kind in ((*OUTCOME_ROLES, ColumnRole.CONVERSION_VALUE), (*SIZE_ROLES, ColumnRole.COST))
     )
     return f"It measures {outcomes} against {sizes}." if sizes else f"It measures {outcomes}."
+
+
+def _spare(piece: Piece) -> list[str]:
+    table = piece.table
+    periods = [table.scope.get(end) for end in PERIOD]
+    slices = [name for name in table.columns if normal(name) in table.scope and table.sample[name].distinct == 1]
+    return [name for name in unused(table, piece.roles) if name not in (SOURCE, *slices) and table[name] not in periods]
 
 
 def describe_controls(table: pd.DataFrame) -> list[str]:

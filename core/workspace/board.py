@@ -1,6 +1,6 @@
 """Results as screens and commands show them: with the team's decisions, in order of urgency, and searchable."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import pandas as pd
@@ -11,6 +11,7 @@ from ..domain.verdict import Verdict
 from ..meaning.statements import fold
 from ..pipeline import analyze
 from ..present import tables
+from ..present.news import Item
 from ..present.questions import Asked, gathered
 from ..present.record import note_line
 from .cache import Cache
@@ -30,6 +31,7 @@ class Board:
 
     results: Results
     is_sample: bool = False
+    news: Cache[list[Item]] = field(default_factory=Cache, repr=False)
 
     @cached_property
     def experiments(self) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import pandas as pd
 from ..meaning.statements import fold
 from ..present import tables
 from ..present.labels import VERDICTS
-from ..present.record import decision_of, notes_of
+from ..present.record import notes_of, outcome
 from . import search
 from .board import Board
 from .visit import Visit
@@ -81,10 +81,11 @@ class Search:
 
     def record_of(self, it: Any) -> str:
         """For a row that it found: the decision, and whichever note or hypothesis holds the words."""
-        written = [*notes_of(it)[::-1], *([it.hypothesis] if pd.notna(it.hypothesis) else [])]
-        words = self.words.lower().split()
+        notes = [line.partition(": ")[2] for line in notes_of(it)[::-1]]
+        words, written = self.words.lower().split(), [*notes, *([it.hypothesis] if pd.notna(it.hypothesis) else [])]
         found = next((text for text in written if any(word in text.lower() for word in words)), "")
-        return " · ".join(filter(None, [decision_of(it), found]))
+        decision = f"{outcome(it.shipped)}. {it.decision_note}".rstrip() if pd.notna(it.decision) else ""
+        return " · ".join(filter(None, [decision, found]))
 
     @cached_property
     def _understood(self) -> tuple[str, pd.Period | None]:

@@ -106,12 +106,14 @@ class Visit:
         earlier = workspace.earlier_counts(self.who) if is_shared else workspace.counts(self.who)
         if now.is_sample or (earlier.table.empty and not is_shared):
             return []
-        before = workspace.boards.get(earlier, self.layers, NOTHING.decisions, NOTHING.notes).results
-        told = workspace.saved(self.who).told
-        since = max([datetime.now(UTC) - RECENT, *(each.at for each in self.ledger.in_effect)])
-        return Bulletin(now.results, workspace.live(self.who), date.today()).news_since(
-            before, told[told["at"] >= since]
-        )
+        saved, live, today = workspace.saved(self.who), workspace.live(self.who), date.today()
+
+        def find() -> list[Item]:
+            before = workspace.boards.get(earlier, self.layers, NOTHING.decisions, NOTHING.notes).results
+            since = max([datetime.now(UTC) - RECENT, *(each.at for each in saved.ledger.in_effect)])
+            return Bulletin(now.results, live, today).news_since(before, saved.told[saved.told["at"] >= since])
+
+        return now.news.get((earlier.digest, saved.revision, *(each.error for each in live.values()), today), find)
 
     def rename(self, experiment: SavedExperiment, name: str) -> None:
         """As `Store.rename`, which cannot know the names that data files and live sources use."""

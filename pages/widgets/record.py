@@ -20,8 +20,8 @@ def about_the_search(found: Search) -> None:
 
 
 def with_record(table: pd.DataFrame, rows: pd.DataFrame, found: Search) -> pd.DataFrame:
-    """The `table` of these `rows`, with each one's decision and what matched, if any has such a thing."""
+    """The `table` of these `rows`. If any has a decision or a note that matched, those take the place of its detail."""
     records = list(map(found.record_of, rows.itertuples()))
-    if any(records):
-        table.insert(2, "Record", records)
-    return table
+    if not any(records):
+        return table
+    return table[["Experiment", "Verdict", "Lift", "Likely range"]].assign(Record=records)

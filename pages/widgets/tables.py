@@ -59,8 +59,8 @@ WIDTHS = {
     "Leader": 110,
     "Has / needs": 105,
     "Call due": 85,
-    "Record": 440,
-    "What happened": 800,
+    "Record": 580,
+    "What happened": 760,
 }
 MOST_WITHOUT_SCROLLING, ROWS_A_PAGE = 15, 100
 

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from core.workspace.store import Store
-from tests.browser.actions import button, choose, click, click_cell, go, menu, sees, upload, verdict
+from tests.browser.actions import button, cell, choose, click, click_cell, go, menu, sees, upload, verdict
 from tests.browser.identity import hosted, sign_in
 from tests.browser.server import serving
 from tests.browser.settling import watch
@@ -16,7 +16,17 @@ from tests.workspace.samples import conversions, csv, save, shown, totals
 from tests.workspace.sheet import published
 
 EDITORS = '[access]\neditors = ["editor@example.com"]\n'
-WRITES = ("Save for the team", "Undo", "Restore", "Erase", "Rename", "Merge", "Archive", "Record a decision")
+WRITES = (
+    "Save for the team",
+    "Undo",
+    "Restore",
+    "Erase",
+    "Rename",
+    "Merge",
+    "Archive",
+    "Record a decision",
+    "Add a note",
+)
 PEOPLE = b"user,variant,converted\n" + b"".join(b"%d,%c,%d\n" % (i, b"AB"[i % 2], i % 3 == 0) for i in range(90))
 
 
@@ -54,7 +64,10 @@ def test_local_imports_survive_a_restart_and_are_undone_restored_corrected_and_e
         page.get_by_role("textbox", name="Note").fill("Live since Monday")
         click(page, "Record", exact=True)
         sees(page, "Shipped “B” on")
-        click(page, "Change the decision")
+        click(page, "Add a note").get_by_role("textbox", name="New note").fill("Stripes *held* up")
+        sees(click(page, "Save the note"), "Stripes *held* up")
+        expect(cell(go(page, f"{server.url}/?search=stripes"), 4, 0)).to_contain_text("Live since Monday · Stripes")
+        click(go(page, f"{server.url}/experiment?experiment=Zebra"), "Change the decision")
         click(page, "Undo the decision")
         expect(button(page, "Record a decision")).to_be_visible()
 

@@ -66,10 +66,11 @@ def test_the_portfolio_and_the_watch_have_the_same_news_and_it_is_told_once(app,
     app.upload(HEAD + before)
     watch(app.visit())
     update(app, HEAD + now)
-    listed = [it.line for it in app.visit().news()]
+    visit = app.visit()
+    listed = [it.line for it in visit.news()]
     assert [(line.heading, words in line.text) for line in listed] == ([(title, True)] if title else [])
-    assert watch(app.visit()) == listed == [it.line for it in app.visit().news()]
-    assert watch(app.visit()) == []
+    assert watch(visit) == listed == [it.line for it in visit.news()]
+    assert watch(visit) == []
 
 
 def test_a_harmed_guardrail_and_an_open_question_are_news(app):

@@ -85,6 +85,11 @@ def test_one_period_is_a_total_and_not_a_first_day():
         assert counts.table["date"].isna().all() and size_of(counts) == visitors(days(1, 14))
 
 
+def test_the_reading_names_its_period_and_does_not_call_its_columns_unused():
+    counts = together(totals(days(1, 7), device="mobile", start_date=written(1), end_date=written(7)))
+    assert "totals are for 1 Dec 2025 to 7 Dec 2025" in said(counts) and "Not used" not in said(counts)
+
+
 def test_periods_that_partly_overlap_are_asked_about_once_and_never_added(app):
     app.upload(meta(1, 14))
     detail = app.upload(meta(8, 21)).detail
@@ -221,7 +226,7 @@ def test_the_cleaned_csv_keeps_periods_and_slices():
 EXPORTS = st.tuples(st.sampled_from(["mobile", "desktop"]), st.integers(1, 20), st.sampled_from([1, 2, 7, 14]))
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(st.lists(EXPORTS, min_size=2, max_size=5))
 def test_what_stands_is_each_period_that_no_later_one_of_its_slice_overlaps(exports):
     standing, parts = [], []

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ...wording import day
 from ..cells import Column, any_in
 from ..layouts.draft import EXPERIMENT, METRIC, SERIES, Draft
 
@@ -23,6 +24,8 @@ def check_periods(draft: Draft) -> None:
     is_total = ~draft.anywhere(draft.differs(start, *METRIC), METRIC) & draft.anywhere(end > start, METRIC)
     draft["date"] = np.where(fits, np.where(is_total, none, start), date)
     draft["period_start"], draft["period_end"] = (np.where(fits, each, none) for each in (start, end))
+    if (fits & is_total).all() and len(np.unique(start)) == len(np.unique(end)) == 1:
+        draft.notes.append(f"The totals are for {day(pd.Timestamp(start[0]))} to {day(pd.Timestamp(end[0]))}.")
 
 
 def _overlaps_the_next(draft: Draft) -> np.ndarray:

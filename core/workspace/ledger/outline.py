@@ -80,7 +80,9 @@ class Outline:
 
     @cached_property
     def _table(self) -> pd.DataFrame:
-        return with_periods_dated(self._get_table())
+        """Without the parts that metrics are made from, which add nothing to a comparison and are never named."""
+        table = self._get_table()
+        return with_periods_dated(table[~table["is_part"]].reset_index(drop=True) if table["is_part"].any() else table)
 
     @cached_property
     def _arms(self) -> pd.DataFrame:

@@ -24,6 +24,7 @@ HEADINGS = {
     "segment": "Segment",
     "date": "Date",
     "day": "Day",
+    "period_end": "Up to",
     "visitors": "Visitors",
     "conversions": "Conversions",
     "exposure": "Exposure",
@@ -82,6 +83,8 @@ def preview(table: pd.DataFrame) -> None:
     dates = table["date"].head(PREVIEW_ROWS).dropna()
     if len(dates) and dates.eq(dates.dt.normalize()).all():
         columns["date"] = st.column_config.DateColumn("Date", format="D MMM YYYY")
+    if "period_end" in shown:
+        columns["period_end"] = st.column_config.DateColumn(HEADINGS["period_end"], format="D MMM YYYY")
     height: Literal["content"] | int = "content" if len(shown) <= 6 else 233
     st.dataframe(shown, hide_index=True, column_config=columns, height=height, placeholder="", alt="The counts as read")
     if len(table) > PREVIEW_ROWS:
