@@ -10,7 +10,7 @@ from ..reading.corrections import DateOrder, Rows
 from ..reading.questions import Unclear, question_about
 from ..reading.roles import ColumnRole
 from ..reading.vocabulary import normal
-from .ledger.kinds import Kinds, kinds_of_rows
+from .ledger.kinds import Kinds, kinds_of_periods, kinds_of_rows
 from .ledger.ledger import Ledger
 from .uploads import Upload, fingerprint
 
@@ -79,8 +79,11 @@ def _kinds(upload: Upload, ledger: Ledger) -> Kinds:
     """What a file too short to show it could hold. None is possible if it was read the right way already."""
     table, asks = upload.counts.table, upload.reading.asks(Unclear.ROWS)
     days = table["date"].nunique() + table["day"].nunique()
-    is_known = upload.corrections.rows or upload.reading.of_people or table["period_start"].notna().any()
-    if is_known or not (asks or 0 < days <= FEW_DAYS):
+    if upload.corrections.rows or upload.reading.of_people:
+        return Kinds()
+    if table["period_start"].notna().any():
+        return _kinds_of_periods(upload, ledger)
+    if not (asks or 0 < days <= FEW_DAYS):
         return Kinds()
     dated = upload.corrected({Unclear.ROWS: Rows.DAILY}) if asks and ledger.experiments else upload
     if not (pairing := dated.arrival.beside_newest_namesakes(ledger)):
@@ -94,6 +97,15 @@ def _kinds(upload: Upload, ledger: Ledger) -> Kinds:
     if kinds.possible == {Rows.DAILY} and as_read == {Rows.CUMULATIVE}:
         return kinds._replace(possible=frozenset(Rows))  # and days of rising traffic pass for running totals
     return Kinds()
+
+
+def _kinds_of_periods(upload: Upload, ledger: Ledger) -> Kinds:
+    """An ad platform's figures are those of the period that it names, however much its delivery has grown."""
+    pairing = upload.arrival.beside_newest_namesakes(ledger)
+    if not pairing or upload.counts.table["any_split"].all():
+        return Kinds()
+    told = _rows_as_told(upload, ledger)
+    return Kinds(frozenset([told])) if told else kinds_of_periods(pairing)
 
 
 def _rows_as_told(upload: Upload, ledger: Ledger) -> Rows | None:

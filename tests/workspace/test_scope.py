@@ -104,6 +104,18 @@ def test_periods_that_partly_overlap_are_asked_about_once_and_never_added(app):
     assert size_of(counts) == visitors(days(8, 21))
 
 
+def test_totals_so_far_under_each_weeks_dates_are_asked_about_once(app):
+    def so_far(last):
+        return f"Report: {written(last - 6)} - {written(last)}\n{totals(days(1, last))}"
+
+    app.upload(so_far(7))
+    assert app.upload(so_far(14)).cause == "rows"
+    app.upload(so_far(14), answer={"rows": "cumulative"})
+    for last in (21, 28):
+        assert not app.upload(so_far(last)).cautions
+    assert app.column("sample_size") == {"t": visitors(days(1, 28))}
+
+
 def test_a_missing_week_is_told(app):
     app.upload(meta(1, 7))
     assert "no figures for 8 Dec 2025 to 14 Dec 2025" in app.upload(meta(15, 21)).cautions[0]

@@ -34,6 +34,9 @@ NOTES = {
 
 def settle_periods(draft: Draft, rows: Rows | None) -> None:
     """Set `cumulative`, from the user's word, the table's own column or the shape of the counts."""
+    if rows == Rows.CUMULATIVE:  # then they are the totals so far, whatever period the file names
+        for end in PERIOD:
+            draft.pop(end, None)
     if "when" not in draft or not draft["when"].any():
         draft.pop("cumulative", None)
         return

@@ -30,6 +30,21 @@ def kinds_of_rows(pairing: Pairing) -> Kinds:
     return Kinds(frozenset(kind for kind in Rows if possible[kind]), history.empty, figures)
 
 
+def kinds_of_periods(pairing: Pairing) -> Kinds:
+    """A report may name its week and hold the totals so far. Then it has the saved traffic, and a period's more."""
+    arms = pairing.arms[pairing.adds & pairing.has_periods & (pairing.arms["first"] >= pairing.arms["end_was"])]
+    usual = (arms["size_was"] * (arms["end"] - arms["first"]) / (arms["end_was"] - arms["first_was"])).sum()
+    if arms.empty or arms["size"].sum() < max(arms["size_was"].sum() + usual / 2, 1.5 * usual):
+        return Kinds()
+    arm = next(arms.itertuples())
+    own = arms[(arms["experiment"] == arm.experiment) & (arms["metric"] == arm.metric)]
+    figures = (
+        f"{quoted(arm.experiment)} has {sized(own['size_was'].sum(), arm)} saved up to {moment(arm.end_was - 1, arm)}. "
+        f"This file has {count(own['size'].sum())} for the days after, which could be their own or a running total."
+    )
+    return Kinds(frozenset(Rows), figures=figures)
+
+
 def _figures(arms: pd.DataFrame) -> str:
     arm = next(arms.itertuples())
     own = arms[(arms["experiment"] == arm.experiment) & (arms["metric"] == arm.metric)]
