@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..batch import NONE, Batch, Each
+from ..domain.counts import stated_lengths
 from ..domain.design import Arm
 from ..inference.groups import Array
 from ..models import Sums
@@ -17,6 +18,7 @@ class Observation(Batch):
 
     arm: Each[int]  # its row among the arms
     time: Each[float]  # days since 1970 or since the start; NaN without either
+    length: Each[float]  # the days from `time` on that it covers, where its file says so
     segment: Each[str | None]
     in_segment: Each[bool]
     overall: Each[bool]  # it counts towards the arm's totals: it is an overall row, or its metric has none
@@ -37,6 +39,7 @@ def observe(table: pd.DataFrame, arm: Array, time: Array, arms: Arm) -> Observat
     return Observation(
         arm=arm,
         time=time,
+        length=stated_lengths(table),
         segment=np.array([*segments.tolist(), None], object)[segment_id],
         in_segment=in_segment,
         overall=~in_segment | (np.bincount(metric, ~in_segment) == 0)[metric],

@@ -95,6 +95,13 @@ def times(table: pd.DataFrame) -> np.ndarray:
     return table["day"].fillna(in_days(table["date"])).to_numpy()
 
 
+def stated_lengths(table: pd.DataFrame) -> np.ndarray:
+    """The days in each row's period, or NaN."""
+    if table["period_end"].isna().all():
+        return np.full(len(table), np.nan)
+    return ((table["period_end"] - table["period_start"]).dt.days + 1).to_numpy(float)
+
+
 @dataclass(frozen=True, eq=False)
 class Counts:
     """A checked counts table, with what was left out of it and how it was read.

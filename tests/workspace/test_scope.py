@@ -116,6 +116,13 @@ def test_totals_so_far_under_each_weeks_dates_are_asked_about_once(app):
     assert app.column("sample_size") == {"t": visitors(days(1, 28))}
 
 
+@pytest.mark.parametrize("cut", [3, 15, 28])
+def test_the_last_period_counts_in_full_towards_the_days_and_the_pace(cut):
+    results = analyze(together(meta(1, cut), meta(cut + 1, 30)))
+    assert results.experiments[["days", "last_date"]].astype(str).to_numpy().tolist() == [["30.0", written(30)]]
+    assert results.measured.strata.calendar.pace == pytest.approx(1000, rel=0.03)
+
+
 def test_a_missing_week_is_told(app):
     app.upload(meta(1, 7))
     assert "no figures for 8 Dec 2025 to 14 Dec 2025" in app.upload(meta(15, 21)).cautions[0]

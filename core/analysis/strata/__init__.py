@@ -10,7 +10,7 @@ from ...domain.design import Arm
 from ...domain.settings import Settings
 from ...models import Sums
 from ..observations import Observation
-from .calendar import Calendar, read_calendar
+from .calendar import Calendar, last_days, read_calendar
 from .contrasts import contrast
 from .drift import Drift, find_drift
 from .grid import Grid, grids
@@ -38,9 +38,10 @@ def study_strata(arms: Arm, observations: Observation, totals: Sums, settings: S
     strata = Strata.blank(len(arms))
     strata.split.steady_visitors[:] = totals.visitors
     days, segments = observations.daily(), observations[observations.in_segment]
+    period_ends = last_days(days, len(arms))
     with np.errstate(all="ignore"):  # a day without traffic or events carries no weight
         for grid in grids(arms, totals, days, days.time):
-            strata[grid.arm_rows] = _study_days(grid, settings)
+            strata[grid.arm_rows] = _study_days(grid, period_ends[grid.arm_rows], settings)
         for grid in grids(arms, totals, segments, pd.factorize(segments.segment)[0]):
             rows = grid.arm_rows
             found = compare_like_for_like(contrast(grid, are_days=False), strata.noise[rows])
@@ -49,12 +50,12 @@ def study_strata(arms: Arm, observations: Observation, totals: Sums, settings: S
     return strata
 
 
-def _study_days(grid: Grid, settings: Settings) -> Strata:
+def _study_days(grid: Grid, period_ends: np.ndarray, settings: Settings) -> Strata:
     contrasts = contrast(grid, are_days=True)
     drift = find_drift(contrasts, settings)
     noise = measure_noise(contrasts, drift, settings)
     return Strata(
-        calendar=read_calendar(grid),
+        calendar=read_calendar(grid, period_ends),
         drift=drift,
         noise=noise,
         outage=find_outages(contrasts, settings),

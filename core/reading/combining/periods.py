@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ...domain.counts import stated_lengths
 from ..cells import any_in, group, total_in
 from .pile import Pile
 
@@ -10,11 +11,6 @@ WEEK = 7
 TIMES = ["date", "period_start", "period_end"]
 CUT_SHORT = 0.9  # of the traffic that the same day had before
 AGREEING = 0.02
-
-
-def stated_lengths(table: pd.DataFrame) -> np.ndarray:
-    """The days in each row's period, or NaN."""
-    return ((table["period_end"] - table["period_start"]).dt.days + 1).to_numpy(float)
 
 
 def period_lengths(series: np.ndarray, time: np.ndarray, rows: pd.DataFrame) -> np.ndarray:

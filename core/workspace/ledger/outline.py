@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ...domain.counts import stated_lengths
 from ...meaning.numbering import Numbering
 from ...models import MODELS
 from ...reading.cells import any_in, firsts, fold, group
-from ...reading.combining.periods import TIMES, WEEK, period_lengths, stated_lengths
+from ...reading.combining.periods import TIMES, WEEK, period_lengths
 from ...reading.combining.pile import numbered, with_periods_dated
 
 ARM = ["experiment", "metric", "variant"]
