@@ -31,10 +31,10 @@ MOST_REASONS = 3
 
 def headline(visit: Visit) -> None:
     ready = len(visit.intake.latest_experiments())
-    waiting = sum(bool(each.question) for each in visit.intake.preview().pending)
+    waiting = visit.intake.preview().waiting
     with st.container(horizontal=True, vertical_alignment="center"):
         if waiting:
-            st.subheader(f"{plural(waiting, 'file')} waiting for your answer.", anchor=False)
+            st.subheader(waiting, anchor=False)
         elif ready:
             st.subheader(f"{plural(ready, 'experiment')} ready.", anchor=False, width="content")
             if st.button("Open the Portfolio", type="primary", icon=":material/arrow_forward:", icon_position="right"):
@@ -62,6 +62,7 @@ def what_to_bring() -> None:
         "- Exports of Google Ads, GA4, Meta Ads, Optimizely, GrowthBook, Statsig, PostHog, "
         "Amplitude and Mailchimp\n"
         "- One row a person, or one row a day\n"
+        "- Who was assigned in one file, and what they did in another\n"
         "- Variants side by side, or a file or sheet for each\n"
         "- Revenue and other outcomes beside conversions\n"
         "- Pivot tables, with their titles and totals"

@@ -16,6 +16,7 @@ from ..reading import Corrections, examine
 from ..workspace.errors import TeamError
 from . import inputs, output
 from .options import add_corrections, add_settings, corrections_from, deployed_from, what_ifs_from
+from .progress_line import progress_line
 
 ALL_ANALYSED, SOME_LEFT_OUT, NONE_ANALYSED = 0, 1, 2
 
@@ -85,7 +86,8 @@ def _results(options: argparse.Namespace) -> Results:
 
 
 def _of_files(options: argparse.Namespace, corrections: Corrections, settings: Settings) -> Results:
-    counts = examine(inputs.sources_from(options), corrections, forms_to_count(settings)).counts
+    with progress_line():
+        counts = examine(inputs.sources_from(options), corrections, forms_to_count(settings)).counts
     if output.is_terminal(sys.stderr):
         for note in counts.notes:
             output.remark(note)
@@ -97,7 +99,10 @@ def _of_workspace(deployed: Settings, what_ifs: dict[str, str]) -> Results:
     from ..workspace.visit import Visit
 
     deployment = Deployment.of_command(os.environ)
-    return Visit(deployment.workspace(), deployment.visitor({}), deployed, what_ifs).shared_results()
+    visit = Visit(deployment.workspace(), deployment.visitor({}), deployed, what_ifs)
+    visit.workspace.follow(visit.layers.current)  # whoever runs the command may have the sources count their way
+    with progress_line():
+        return visit.shared_results()
 
 
 def _shows_questions(options: argparse.Namespace) -> bool:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..domain.counts import Counts
 from ..domain.question import Question
+from ..domain.settings import Settings
 from ..present.reports import text
 from ..reading.formats.files import Source
 from ..reading.problems import MAX_BYTES
@@ -20,6 +21,7 @@ from ..workspace.files import data_files
 from . import output
 from .inputs import add_files, sources_from
 from .options import add_corrections, corrections_from
+from .progress_line import progress_line
 
 if TYPE_CHECKING:
     from ..workspace.intake import Intake
@@ -36,21 +38,27 @@ def save(arguments: list[str]) -> int:
         parser.error("name the files to save")
     try:
         intake, files = _intake(), [file for source in sources_from(options) for file in _files(source)]
-        pending = intake.prepare(files, corrections_from(options), options.same)
+        with progress_line():
+            pending = intake.prepare(files, corrections_from(options), options.same)
         read = [*intake.uploads.refused, *(each.upload for each in pending)]
         problems = pd.concat([Counts().problems, *(upload.counts.problems for upload in read)], ignore_index=True)
         output.report_problems(problems)
         for held in pending:
+            if held.upload.reading.half:
+                output.remark(f"{held.upload.name}: Name its other half too, or map its columns. Nothing was saved.")
+                return NOTHING_DONE
             if held.question:
                 return _ask(held.question, held.upload.name, detail=not held.upload.reading.questions)
-        made = intake.save_all([each.upload for each in pending if each.report])
+        made = intake.save_all(savable := [each.upload for each in pending if each.report])
     except (ValueError, OSError, TeamError) as error:
         output.remark(f"betaboard save: {error} Nothing was saved.")
         return NOTHING_DONE
     if isinstance(made, Question):
         return _ask(made, "betaboard save", detail=True)
-    for each in made:
+    for each, upload in zip(made, savable, strict=True):
         _say(f"Saved {quoted(each.name)}: {each.report}.", *_details(each), *intake.remarks(each.report))
+        if upload.reading.joins:
+            _say(*upload.counts.notes)
         if each.report.presumed:
             _say("If it is another test, run betaboard undo, and save it again with --separate.")
     return SOME_LEFT_OUT if problems["left_out"].any() else DONE
@@ -65,7 +73,7 @@ def undo(arguments: list[str]) -> int:
             raise TeamError("There is no import to undo.")
         with intake.workspace.writing() as store:
             undone = store.undo(intake.who)
-    except TeamError as error:
+    except (ValueError, OSError, TeamError) as error:
         output.remark(f"betaboard undo: {error}")
         return NOTHING_DONE
     _say(*(f"Undid {quoted(each.name)}: {each.report}." for each in undone))
@@ -92,7 +100,7 @@ def _intake() -> "Intake":
     from ..workspace.visit import Visit
 
     deployment = Deployment.of_command(os.environ)
-    visit = Visit(deployment.workspace(), deployment.visitor({}))
+    visit = Visit(deployment.workspace(), deployment.visitor({}), Settings.deployed())
     if error := visit.workspace.store_status(visit.who).error:
         raise TeamError(error)
     return visit.intake

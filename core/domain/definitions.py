@@ -56,7 +56,8 @@ class MetricDefinition(Checked):
         return self.model_dump(mode="json", exclude_none=True)
 
     def as_text(self) -> str:
-        return ",".join(f"{name}={str(value).lower()}" for name, value in self.as_patch().items())
+        said = self.as_patch().items()
+        return ",".join(f"{name}={str(value).lower() if isinstance(value, bool) else value}" for name, value in said)
 
 
 class ExperimentDefinition(Checked):

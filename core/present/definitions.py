@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ..domain.forms import USUAL_CAP
 from ..domain.metric import Goal, Role, Source
 from ..domain.split import ANY_SPLIT
 from ..wording import listed, percent, plural, quoted
@@ -39,6 +40,21 @@ FIELDS = {
         "The money that one unit brings, such as 40 for a purchase, or costs where lower is better. 1 for an amount of "
         "money. It gives each variant a yearly value.",
     ),
+    "of": Field("Sum of", "An event stands for how many times it happened."),
+    "per": Field("Divided by"),
+    "cap": Field(
+        "Cap",
+        "Limits what one person can add, the same in every variant, so that a few large values cannot decide.",
+        {1: "No cap"} | {cap: f"Top {percent(1 - cap)}" for cap in (0.999, USUAL_CAP, 0.95)},
+    ),
+    "window_days": Field(
+        "Window in days", "Only each person's first days count. People whose window is still open are left out."
+    ),
+    "adjust": Field(
+        "History",
+        "Allows for what people did before the test, which narrows the ranges.",
+        {True: "Used", False: "Not used"},
+    ),
     "currency": Field("Currency", "A code or a symbol, such as EUR or $. Nothing is converted."),
     "planned_days": Field(
         "Length in days",
@@ -73,10 +89,12 @@ PHRASES: dict[str, dict[Any, str]] = {
     "role": {Role.PRIMARY: "{} decides", Role.GUARDRAIL: "{} is a guardrail", Role.SECONDARY: "{} is only watched"},
     "repeats": {True: "one person can count more than once in {}", False: "each person counts once in {}"},
     "returning": {True: "the same people come back in {}", False: "each day's people are new in {}"},
+    "adjust": {True: "history is used for {}", False: "history is not used for {}"},
 }
 NOUNS = {"goal": "direction", "primary": "deciding metric", "repeats": "answer on repeats"}
 NOUNS |= {"returning": "answer on returning people", "metrics": "metrics of its own"}
-NOUNS |= {"planned_days": "planned length"}
+NOUNS |= {"planned_days": "planned length", "window_days": "window", "adjust": "choice on history"}
+NOUNS |= {"of": "sum to count", "per": "divisor"}
 
 
 def described(patch: Mapping[str, Any]) -> list[str]:
@@ -129,7 +147,10 @@ def _in_use(about: Field, values: Sequence[str], guessed: int, in_file: int, own
 def _of_metrics(changes: Mapping[str, Any]) -> Iterator[str]:
     for name, change in changes.items():
         metric = quoted(name)
-        for field, value in (change or {"definition": None}).items():
+        said = dict(change or {"definition": None})
+        if said.get("of") and said.get("per"):
+            yield f"{metric} is {quoted(said.pop('of'))} per {quoted(said.pop('per'))}"
+        for field, value in said.items():
             if value is None:
                 yield f"no {NOUNS.get(field, field)} for {metric}"
             elif field == "goal":
@@ -138,10 +159,14 @@ def _of_metrics(changes: Mapping[str, Any]) -> Iterator[str]:
                 yield f"a margin of {percent(value)} for {metric}"
             elif field == "worth":
                 yield f"one unit of {metric} is worth {value:,.12g}"
-            elif field in PHRASES:
-                yield PHRASES[field][value].format(metric)
+            elif field in ("of", "per"):
+                yield f"{metric} is counted {'from' if field == 'of' else 'per'} {quoted(value)}"
+            elif field == "cap":
+                yield f"no cap for {metric}" if value == 1 else f"the top {percent(1 - value)} of {metric} is capped"
+            elif field == "window_days":
+                yield f"a window of {plural(value, 'day')} for {metric}" if value else f"no window for {metric}"
             else:
-                yield f"{field.replace('_', ' ')} {value} for {metric}"
+                yield PHRASES[field][value].format(metric)
 
 
 def described_own(change: Mapping[str, Any] | None) -> Iterator[str]:

@@ -9,9 +9,10 @@ validation  the draft is checked, and becomes counts
 combining   the counts of several tables become one
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import PurePath
 
 import pandas as pd
 
@@ -19,6 +20,7 @@ from ..domain.counts import Counts
 from ..domain.forms import Form
 from ..domain.problem import Problem
 from ..domain.question import Question
+from ..progress import report
 from ..wording import listed, quoted
 from .applying import correct
 from .cells import Column, Roles
@@ -30,6 +32,7 @@ from .corrections import Corrections
 from .describing import describe_columns, describe_controls
 from .formats.files import Source, grids
 from .layouts import long
+from .layouts.halves import Half, half_of
 from .layouts.joins import joined, may_join
 from .layouts.pieces import Piece, pieces
 from .layouts.scope import one_week, slice_of_all
@@ -56,6 +59,8 @@ class Reading:
     names_experiments: bool = False  # a column does, and not only the file's name
     of_people: bool = False  # some table has a row for each person
     may_join: bool = False  # a file of the same people's assignments or events could complete it
+    half: Half | None = None  # it seems to be no more than that, and waits for the other
+    headings: frozenset[frozenset[str]] = frozenset()  # of each table, however they are spelt
     joins: int = 0  # the tables that were read beside another
     only_counts: bool = False  # every sheet was read as counts, so no person's row can be in the file
 
@@ -122,7 +127,10 @@ def examine(sources: Sequence[Source], corrections: Corrections, forms: frozense
         corrections: What the user has said about them.
         forms: The caps and windows to count people with, as `forms_to_count` gives them.
     """
-    found = _gather(sources, corrections)
+    return examine_found(Found.together(gather(sources, corrections)), corrections, forms)
+
+
+def examine_found(found: "Found", corrections: Corrections, forms: frozenset[Form]) -> Reading:
     tables = _whole_tables(found, corrections)
     parts = [_counts(piece, corrections, forms, named=len(tables) > 1) for piece in tables]
     unread = Counts(problems=tabulate(found.problems), notes=found.notes)
@@ -144,16 +152,32 @@ class Found:
     problems: list[Problem] = field(default_factory=list)
     asides: list[str] = field(default_factory=list)  # the labels of sheets with something other than results
 
+    @classmethod
+    def together(cls, parts: Iterable["Found"]) -> "Found":
+        whole = cls()
+        for part in parts:
+            whole.pieces += part.pieces
+            whole.problems += part.problems
+            whole.asides += part.asides
+        return whole
+
     @property
     def notes(self) -> tuple[str, ...]:
         labels = dict.fromkeys(self.asides)
         return tuple(f"A part of {quoted(label)} holds no results, and is ignored." for label in labels)
 
 
-def _gather(sources: Sequence[Source], corrections: Corrections) -> Found:
-    """From bytes to tables with roles."""
+def gather(sources: Sequence[Source], corrections: Corrections) -> Iterator[Found]:
+    """From bytes to tables with roles, a source at a time."""
+    for done, source in enumerate(sources):
+        name = source[0] if isinstance(source, tuple) and source else source
+        report(f"Reading {quoted(PurePath(str(name)).name)}", done / len(sources))
+        yield _found_in(source, corrections)
+
+
+def _found_in(source: Source, corrections: Corrections) -> Found:
     found = Found()
-    for file, sheets in (each for source in sources for each in grids(source)):
+    for file, sheets in grids(source):
         if isinstance(sheets, Refusal):
             found.problems.append(sheets.of(file))
             continue
@@ -208,7 +232,10 @@ def _counts(piece: Piece, corrections: Corrections, forms: frozenset[Form], *, n
         else:
             counts = finish(long.draft(piece, corrections), corrections.rows)
     except Refusal as refusal:
-        return Counts(problems=tabulate([refusal.of(label)]))
+        problem = refusal.of(label)
+        if half := half_of(piece):
+            problem = problem._replace(fix=f"{half.value} Is it complete as it is? {problem.fix}")
+        return Counts(problems=tabulate([problem]))
     table = counts.table
     if piece.is_advertising:
         table = table.assign(any_split=table["allocation"].isna())
@@ -237,6 +264,8 @@ def _reading(counts: Counts, tables: list[Piece], found: Found, corrections: Cor
         names_experiments=any(ColumnRole.EXPERIMENT in piece.roles for piece in tables),
         of_people=of_people,
         may_join=any(map(may_join, tables)),
+        half=half_of(shown),
+        headings=frozenset(frozenset(map(normal, each.table.columns)) for each in parts),
         joins=sum(len(piece.beside) - piece.is_log + bool(piece.visitors) for piece in tables),
         only_counts=not (of_people or found.asides or found.problems or any(piece.doubt for piece in tables)),
     )

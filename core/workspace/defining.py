@@ -1,12 +1,13 @@
 """Changing definitions: for everybody where a person may, and otherwise as their own what-if."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
 from ..analysis.results import Results
-from ..domain.definitions import merged
+from ..domain.definitions import Definitions, merged
 from ..domain.settings import Settings
 from .definitions import NAMED_IN, Names, Patch, divided, respelled, without
 from .plans import upcoming, with_bars_kept
@@ -29,10 +30,10 @@ class Defined(NamedTuple):
 
 
 class Audience:
-    """Who would see what a visitor defines."""
+    """Who would see what a visitor defines. `wanted` has the definitions as they are about to be."""
 
-    def __init__(self, visit: Visit) -> None:
-        self._visit = visit
+    def __init__(self, visit: Visit, *wanted: Definitions) -> None:
+        self._visit, self._definitions = visit, (visit.layers.current, *wanted)
 
     @cached_property
     def at_best(self) -> Reach:
@@ -58,11 +59,11 @@ class Audience:
 
     @cached_property
     def _shared(self) -> Names:
-        return self._visit.workspace.names(self._visit.who)
+        return self._visit.workspace.names(self._visit.who).with_those_made_by(*self._definitions)
 
     @cached_property
     def _private(self) -> Names:
-        return Names(self._visit.intake.preview().own)
+        return Names(self._visit.intake.preview().own).with_those_made_by(*self._definitions)
 
 
 def define(visit: Visit, patch: Patch) -> Defined:
@@ -79,11 +80,12 @@ def define(visit: Visit, patch: Patch) -> Defined:
     layers = visit.layers
     patch = respelled(with_bars_kept(patch, visit), layers.current.as_patch())
     wanted = _unmasked(layers.current.updated(patch), patch, layers.team)
-    shared, _ = divided(patch, Audience(visit).is_everybody)
+    shared, _ = divided(patch, Audience(visit, wanted).is_everybody)
     what_ifs = without(wanted.changes_from(layers.team), shared)
     if shared:
         with visit.workspace.writing() as store:
             store.define(visit.who, shared)
+        replace(visit, what_ifs={}).intake.recount_saved()
     team = visit.layers.team
     return Defined(team.updated(what_ifs).texts_from(team), saved=bool(shared))
 
@@ -95,7 +97,8 @@ def savable(visit: Visit, patch: Patch) -> Patch:
 
 def unused(visit: Visit) -> Patch:
     """The saved definitions of what is no longer in the shared data."""
-    _, absent = divided(visit.layers.saved.as_patch(), visit.workspace.names(visit.who).has)
+    layers = visit.layers
+    _, absent = divided(layers.saved.as_patch(), visit.workspace.names(visit.who).with_those_made_by(layers.team).has)
     return merged(absent, {"experiments": dict.fromkeys(upcoming(visit))})
 
 

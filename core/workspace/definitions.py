@@ -1,12 +1,14 @@
 """How the settings file, the team's saved definitions and one person's what-ifs make the settings that are used."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any, Self
 
 from ..domain.counts import Counts
 from ..domain.definitions import Definitions, difference, merged
+from ..domain.forms import recipes
 from ..domain.settings import Settings
 from ..meaning.statements import fold
 
@@ -22,6 +24,18 @@ class Names:
             kind: {fold(name) for each in counts for name in each.table[column].unique()}
             for kind, column in NAMED_IN.items()
         }
+
+    def with_those_made_by(self, *definitions: Definitions) -> Self:
+        """With the ratios, and the other metrics that are defined from these."""
+        made = {
+            fold(recipe.metric)
+            for each in definitions
+            for recipe in recipes(each)
+            if all(self.has("metrics", part.of) for part in (recipe.top, recipe.base) if part)
+        }
+        names = copy(self)
+        names._folded = self._folded | {"metrics": self._folded["metrics"] | made}
+        return names
 
     def has(self, kind: str, name: str) -> bool:
         """What is about no name, as the currency is, applies to any counts."""
@@ -80,7 +94,7 @@ class Layers:
         """Without saved definitions of what has left the data, which would be reported to every visitor as slips."""
         if self.saved == Definitions():
             return self
-        in_use, _ = divided(self.saved.as_patch(), Names(counts).has)
+        in_use, _ = divided(self.saved.as_patch(), Names(counts).with_those_made_by(self.team).has)
         return replace(self, saved=Definitions.parse(in_use))
 
 

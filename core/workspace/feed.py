@@ -39,6 +39,7 @@ class Feed(Generic[T]):
         self._thread: Thread | None = None
         self._started = self._finished = self._asked = -math.inf
         self._attempt = self._failures = 0
+        self._is_outdated = False
 
     @property
     def busy(self) -> bool:
@@ -46,7 +47,7 @@ class Feed(Generic[T]):
 
     @property
     def overdue(self) -> bool:
-        return self._latest.age > self._every + GRACE
+        return self._is_outdated or self._latest.age > self._every + GRACE
 
     def poll(self) -> Fetched[T]:
         """What was last fetched, without waiting. Starts the next fetch if it is due."""
@@ -73,6 +74,13 @@ class Feed(Generic[T]):
                 self._asked = time.monotonic()
                 self._start()
         return self._wait(self._limit)
+
+    def outdate(self, if_it: Callable[[T], bool]) -> None:
+        """Start again without waiting, since `fetch` now asks for more: if it is under way, or `if_it` says so."""
+        with self._lock:
+            if self.busy or (self._latest.value is not None and if_it(self._latest.value)):
+                self._is_outdated = True
+                self._start()
 
     def _wait(self, seconds: float) -> Fetched[T]:
         deadline = self._started + min(seconds, self._limit)
@@ -101,5 +109,6 @@ class Feed(Generic[T]):
 
     def _finish(self, fetched: Fetched[T]) -> None:
         self._latest, self._thread, self._finished = fetched, None, time.monotonic()
+        self._is_outdated = False
         self._attempt += 1
         self._failures = self._failures + 1 if fetched.error else 0

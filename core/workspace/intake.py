@@ -9,17 +9,19 @@ from ..domain.counts import Counts
 from ..domain.question import Question
 from ..meaning.statements import fold
 from ..reading import Corrections, combine
-from ..wording import listed, quoted
+from ..wording import listed, plural, quoted
 from .access import Visitor
 from .continuing import each_with_its_own_columns, following, mapped_as_before, reading_question, with_its_week
 from .errors import TeamError
+from .halves import completed
 from .ledger.arrival import Same
 from .ledger.figures import renamed
 from .ledger.ledger import Ledger
 from .ledger.matching import SAME_TEST
 from .ledger.placement import Placement, place
 from .ledger.records import Import, Report
-from .uploads import File, Upload, Uploads, fingerprint
+from .recounting import Forms
+from .uploads import File, Header, Upload, Uploads, fingerprint
 from .workspace import Workspace
 
 NOTHING_TO_SAVE = "There is no experiment in this file to save."
@@ -46,6 +48,14 @@ class Preview:
     own: Counts  # the experiments that they touch, as those would be once they were saved
     counts: Counts  # all that the visitor sees
 
+    @property
+    def waiting(self) -> str:
+        """A sentence on the files that a question or a missing file holds up. Empty if none is."""
+        held = [each.upload for each in self.pending if each.question]
+        if not all(each.reading.half for each in held):
+            return f"{plural(len(held), 'file')} waiting for your answer."
+        return f"{plural(len(held), 'file')} waiting for {'their' if held[1:] else 'its'} other half." if held else ""
+
 
 @dataclass(frozen=True)
 class Intake:
@@ -54,10 +64,11 @@ class Intake:
     workspace: Workspace
     who: Visitor
     uploads: Uploads
+    forms: Forms = frozenset()  # the caps and windows to count people with
 
-    def upload(self, files: Iterable[File], *, pasted: bool = False) -> bool:
+    def upload(self, files: Sequence[File], *, pasted: bool = False) -> bool:
         """Read a batch of `files`, and locally save them. True if all gave counts and nothing needs an answer."""
-        self._hold(replace(Upload.read(file[0], [file], Corrections()), is_pasted=pasted) for file in files)
+        self._hold(replace(each, is_pasted=pasted) for each in Upload.read_apart(files, Corrections(), self.forms))
         self._catch_up()
         pending = self.preview().pending if self.uploads else ()
         unread = any(each.question or not each.upload.has_counts for each in pending)
@@ -66,7 +77,7 @@ class Intake:
 
     def prepare(self, files: Sequence[File], corrections: Corrections, same: Same = None) -> tuple[Pending, ...]:
         """Read a batch of `files` with these `corrections` and this answer, for `save_all`."""
-        uploads = [replace(Upload.read(file[0], [file], corrections), same=same) for file in files]
+        uploads = [replace(each, same=same) for each in Upload.read_apart(files, corrections, self.forms)]
         self._hold(each_with_its_own_columns(uploads))
         self._read_in_turn()
         return tuple(pending for pending, _ in self._in_turn())
@@ -82,10 +93,19 @@ class Intake:
         corrected = replace(corrected, same=changes.get(SAME_TEST, upload.same), reused=False)
         self.uploads.corrections[corrected.header] = corrected.corrections
         self.uploads.swap(upload, corrected)
+        if corrected.reading.half:
+            corrected = self._with_other_halves(corrected)
+            self.uploads.unchecked.add(corrected.name)
         # A hosted app saves only when an editor asks, or corrects what is saved already.
         if corrected.has_counts and (self.workspace.is_local or corrected.corrects):
             self.save(corrected)
         self._catch_up()  # the answer may settle the files that came with it
+
+    def recount_saved(self) -> None:
+        """Count the imports whose rows this visitor still holds with the caps and windows that they lack."""
+        for held in self._just_saved():
+            if (again := held.counted_with(self.forms)) is not held:
+                self.save(again)
 
     def reopen(self, saved: Import) -> Upload:
         """An import as an upload again. Saving a corrected reading of it takes the import's place."""
@@ -96,7 +116,7 @@ class Intake:
         if not saved.has_files:
             raise TeamError(NOT_KEPT)
         files = self.workspace.store(self.who).files_of(saved.id)
-        upload = Upload.read(saved.name, files, Corrections.from_json(saved.corrections))
+        upload = Upload.read(saved.name, files, Corrections.from_json(saved.corrections), self.forms)
         return replace(upload, corrects=saved.id)
 
     def can_reopen(self, saved: Import) -> bool:
@@ -129,7 +149,8 @@ class Intake:
         shared, saved = self.workspace.counts(self.who), self.workspace.saved(self.who)
         if not self.uploads:
             return Preview((), Counts(), shared)
-
+        for upload in list(self.uploads):
+            self.uploads.swap(upload, upload.counted_with(self.forms))
         return self.uploads.previews.get((shared, saved, *self.uploads), lambda: self._laid_over(shared))
 
     def latest_experiments(self) -> list[str]:
@@ -165,15 +186,30 @@ class Intake:
         return self.workspace.saved(self.who).ledger
 
     def _hold(self, uploads: Iterable[Upload]) -> None:
+        just_saved = self._just_saved()
         self.uploads.refused, self.uploads.saved, self.uploads.batch_at = [], {}, time.time()
         batch: list[Upload] = []
         for upload in uploads:
             if upload.header:
-                mapped = with_its_week(mapped_as_before(upload, self._earlier_corrections(upload)))
-                batch.append(self.uploads.add(mapped, batch))
+                mapped = with_its_week(mapped_as_before(upload, self._earlier_corrections(upload.header)))
+                batch.append(self._with_other_halves(self.uploads.add(mapped, batch), just_saved))
             else:
                 self.uploads.refused.append(upload)
         self.uploads.unchecked = {each.name for each in self.uploads.put_in_order(batch)}
+
+    def _with_other_halves(self, upload: Upload, saved: Sequence[Upload] = ()) -> Upload:
+        """Put in the place of a held `upload` what it makes with the others, or with one that was just `saved`."""
+        others = [*saved, *(each for each in self.uploads if each is not upload)]
+        joined, parts = completed(upload, others, self._earlier_corrections)
+        for part in parts:
+            self.uploads.remove(part)
+        self.uploads.swap(upload, joined)
+        return joined
+
+    def _just_saved(self) -> list[Upload]:
+        """Each as a correction of its import."""
+        in_effect = [each for each in self._ledger.in_effect if each.id in self.uploads.saved]
+        return [self.reopen(each) for each in in_effect if self.who.may_edit and not each.has_files]
 
     def _catch_up(self) -> None:
         """Locally, save what can be saved of the last batch. Elsewhere, only read it."""
@@ -181,7 +217,8 @@ class Intake:
             self._read_in_turn()
             return
         for upload in list(self.uploads):
-            if self._is_fresh(upload) and (upload.has_counts or self._outcome(upload, self._ledger)):
+            is_new = upload.name in self.uploads.unchecked  # also one that completes a saved import
+            if is_new and (upload.has_counts or (not upload.corrects and self._outcome(upload, self._ledger))):
                 self.save(upload)
 
     def _read_in_turn(self) -> None:
@@ -228,10 +265,10 @@ class Intake:
         return found if isinstance(found, Question) or found.targets else None
 
     def _read_to_follow(self, upload: Upload, ledger: Ledger) -> Upload:
-        again = following(upload, ledger, self._earlier_corrections(upload))
+        again = following(upload, ledger, self._earlier_corrections(upload.header))
         self.uploads.swap(upload, again)
         return again
 
-    def _earlier_corrections(self, upload: Upload) -> list[Corrections]:
-        own = [self.uploads.corrections[upload.header]] if upload.header in self.uploads.corrections else []
-        return own + self.workspace.saved(self.who).corrections_for(fingerprint(upload.header))
+    def _earlier_corrections(self, header: Header) -> list[Corrections]:
+        own = [self.uploads.corrections[header]] if header in self.uploads.corrections else []
+        return own + self.workspace.saved(self.who).corrections_for(fingerprint(header))

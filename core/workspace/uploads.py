@@ -13,16 +13,20 @@ import pyarrow as pa
 
 from ..domain.counts import Counts
 from ..reading import Corrections, Reading, examine
+from ..reading.apart import examine_apart
 from ..reading.combining.kinds import SHRINKAGE
+from ..reading.roles import OUTCOME_ROLES, ColumnRole
 from ..reading.vocabulary import normal
 from .board import Boards
 from .cache import Cache
 from .ledger.arrival import Arrival, Naming, Same, key_of
+from .recounting import Forms, lacks_any
 
 File = tuple[str, bytes]
 Header = tuple[str, ...]
 
 LARGEST_KEPT = 20 * 2**20  # compressed bytes
+MOST_NAMED = 3
 
 
 class _Compressed(NamedTuple):
@@ -39,6 +43,7 @@ class Upload:
     reading: Reading
     corrections: Corrections
     compressed: tuple[_Compressed, ...] = field(repr=False)
+    forms: Forms = frozenset()  # the caps and windows that it was read for
     is_pasted: bool = False
     reused: bool = False  # the corrections were made for an earlier file
     same: Same = None
@@ -46,20 +51,42 @@ class Upload:
     key: str = field(default_factory=lambda: uuid4().hex)
 
     @classmethod
-    def read(cls, name: str, files: Sequence[File], corrections: Corrections) -> Self:
-        reading = examine(files, corrections)
+    def read(cls, name: str, files: Sequence[File], corrections: Corrections, forms: Forms = frozenset()) -> Self:
+        return cls._of(name, files, examine(files, corrections, forms), corrections, forms)
+
+    @classmethod
+    def read_apart(cls, files: Sequence[File], corrections: Corrections, forms: Forms) -> list[Self]:
+        """One for each file, but one for all those that are joined."""
+        uploads = []
+        for positions, reading in examine_apart(files, corrections, forms):
+            own = [files[at] for at in positions]
+            names = sorted((name for name, _ in own), key=str.casefold)
+            name = " + ".join(names) if len(names) <= MOST_NAMED else f"{names[0]} and {len(names) - 1} more"
+            uploads.append(cls._of(name, own, reading, corrections, forms))
+        return uploads
+
+    @classmethod
+    def _of(cls, name: str, files: Sequence[File], reading: Reading, corrections: Corrections, forms: Forms) -> Self:
         worth_keeping = files if reading.header else []
         compressed = tuple(
             _Compressed(file, pa.compress(data, "zstd", asbytes=True), len(data)) for file, data in worth_keeping
         )
-        return cls(name, reading, corrections, compressed)
+        return cls(name, reading, corrections, compressed, forms)
 
     def corrected(self, changes: Mapping[Any, Any]) -> Self:
         """Read again, with these `changes` to its corrections. Raises ValueError if one is wrong."""
         corrections = self.corrections.updated({str(name): value for name, value in changes.items()})
         if corrections == self.corrections:
             return self
-        return replace(self, reading=examine(self.files(), corrections), corrections=corrections, key=uuid4().hex)
+        return self._read_again(corrections, self.forms)
+
+    def counted_with(self, forms: Forms) -> Self:
+        """Read again only if its people's rows could give a cap or a window that its counts lack."""
+        return self._read_again(self.corrections, forms) if lacks_any(self.counts, forms - self.forms) else self
+
+    def _read_again(self, corrections: Corrections, forms: Forms) -> Self:
+        reading = examine(self.files(), corrections, forms)
+        return replace(self, reading=reading, corrections=corrections, forms=forms, key=uuid4().hex)
 
     @cached_property
     def arrival(self) -> Arrival:
@@ -103,14 +130,16 @@ class Upload:
     def mapping_with(self, roles: Mapping[str, str]) -> Mapping[str, Sequence[str]]:
         """The mapping that gives columns these `roles`.
 
-        Once any role is changed or confirmed, every column's is stated, so that nothing else shifts.
+        Once any role is changed or confirmed, every column's is stated, so that nothing else shifts. In one half of a
+        join only the changes are, since what its columns hold shows only beside the other half.
         """
         changed = {column: role for column, role in roles.items() if role != self.role_of(column)}
         if not changed and not self.reading.asks("mapping"):
             return self.corrections.mapping
-        mapping = {role: [name for name in names if name not in changed] for role, names in self.reading.roles.items()}
-        for column, role in changed.items():
-            mapping.setdefault(role, []).append(column)
+        mapping = _with_roles(self.reading.roles, changed)
+        is_whole = ColumnRole.VARIANT in mapping and mapping.keys() & OUTCOME_ROLES
+        if ColumnRole.USER in mapping and not (is_whole or self.has_counts or self.reading.joins):
+            return _with_roles(self.corrections.mapping, changed)
         used = {name for role, names in mapping.items() if role != "ignore" for name in names}
         return mapping | {"ignore": [column for column in self.header if column not in used]}
 
@@ -172,13 +201,20 @@ class Uploads:
                 first, *others = files
                 name = " + ".join(files) if adds_a_variant else f"{first} and {len(others)} more"
                 self.remove(other)
-                return replace(Upload.read(name, list(files.items()), other.corrections), same=other.same)
+                return replace(Upload.read(name, list(files.items()), other.corrections, upload.forms), same=other.same)
         return upload
 
 
 def fingerprint(texts: Iterable[str]) -> str:
     """The store keeps these, so the recipe must not change."""
     return hashlib.sha256(json.dumps(list(texts)).encode()).hexdigest()
+
+
+def _with_roles(mapping: Mapping[str, Sequence[str]], roles: Mapping[str, str]) -> dict[str, list[str]]:
+    changed = {role: [name for name in names if name not in roles] for role, names in mapping.items()}
+    for column, role in roles.items():
+        changed.setdefault(role, []).append(column)
+    return {role: names for role, names in changed.items() if names}
 
 
 def _columns(upload: Upload) -> set[str]:

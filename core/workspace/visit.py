@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..analysis.portfolio.news import RECENT
 from ..analysis.results import Results
+from ..domain.forms import forms_to_count
 from ..domain.problem import Problem
 from ..domain.settings import Settings
 from ..meaning.statements import fold
@@ -49,13 +50,20 @@ class Visit:
     what_ifs: Mapping[str, str] = field(default_factory=dict)
     uploads: Uploads = field(default_factory=Uploads)
 
+    def __post_init__(self) -> None:
+        self.workspace.follow(self.deployed)
+
     @property
     def can_save(self) -> bool:
         return self.who.may_edit and bool(self.workspace.database)
 
     @property
     def intake(self) -> Intake:
-        return Intake(self.workspace, self.who, self.uploads)
+        """This person's own files are counted with their what-ifs too."""
+        forms = self.workspace.forms(self.who)
+        if self.what_ifs:
+            forms |= forms_to_count(self.layers.current)
+        return Intake(self.workspace, self.who, self.uploads, forms)
 
     @property
     def ledger(self) -> Ledger:

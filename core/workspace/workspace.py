@@ -9,18 +9,22 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from ..domain.counts import Counts
+from ..domain.forms import forms_to_count
+from ..domain.settings import Settings
 from ..meaning.statements import fold
-from ..reading import combine, read
+from ..reading import Corrections, combine, examine
+from ..reading.apart import examine_apart
 from .access import Visitor
 from .board import Boards
 from .cache import Cache
 from .config import Source
-from .definitions import Names
+from .definitions import Layers, Names
 from .errors import TeamError
 from .feed import Feed, Fetched
 from .files import DataFile, data_files
 from .ledger.ledger import Ledger
 from .live import fetch
+from .recounting import Forms, lacks_any
 from .saved import Saved
 from .watch.baselines import Baseline
 
@@ -54,9 +58,13 @@ class Workspace:
         self._paths, self._skip = paths, skip
         self._saved = Feed(self._read_store, every=5, limit=120)
         self._live = {
-            source.name: Feed(partial(fetch, source), every=source.refresh_minutes * 60, limit=source.timeout_seconds)
+            source.name: Feed(
+                partial(self._fetch, source), every=source.refresh_minutes * 60, limit=source.timeout_seconds
+            )
             for source in sources
         }
+        self._deployed, self._live_forms = Settings(), Forms()
+        self._forms: Cache[Forms] = Cache()
         self._files: Cache[Counts] = Cache()
         self._counts: Cache[Counts] = Cache()
         self._earlier: Cache[Counts] = Cache()
@@ -67,6 +75,17 @@ class Workspace:
     def is_local(self) -> bool:
         """Whether it saves to a file on its owner's computer."""
         return isinstance(self.database, Path)
+
+    def follow(self, deployed: Settings) -> None:
+        """Count people with the caps and windows of this settings file, besides those that are saved."""
+        if deployed is not self._deployed:
+            self._deployed, self._forms = deployed, Cache()
+
+    def forms(self, who: Visitor) -> Forms:
+        """The team's caps and windows. A visitor's link adds none, since it could then run costly queries."""
+        saved = self.saved(who)
+        layers = Layers(self._deployed, saved.definitions)
+        return self._forms.get(saved, lambda: forms_to_count(layers.deployed) | forms_to_count(layers.team))
 
     def counts(self, who: Visitor) -> Counts:
         """Files, then saved data, then live sources, the later replacing the earlier. One object until they change."""
@@ -93,7 +112,10 @@ class Workspace:
         """The data files, and what they hold."""
         who.must_view()
         files = data_files(self._paths, skip=self._skip)
-        return files, self._files.get(files, lambda: read(*(file.path for file in files)) if files else Counts())
+        paths, forms = [file.path for file in files], self.forms(who) if files else Forms()
+        return files, self._files.get(
+            (files, forms), lambda: examine(paths, Corrections(), forms).counts if files else Counts()
+        )
 
     def store_status(self, who: Visitor) -> Fetched[Saved]:
         """What is saved, when that was read, and why the store cannot be reached if it cannot."""
@@ -104,9 +126,7 @@ class Workspace:
         return self.store_status(who).value or NOTHING
 
     def live(self, who: Visitor) -> dict[str, Fetched[Counts]]:
-        who.must_view()
-        for feed in self._live.values():  # start them all before waiting for any
-            feed.poll()
+        self._poll(who)  # start them all before waiting for any
         found = {name: feed.get() for name, feed in self._live.items()}
         for name, fetched in found.items():
             if fetched.value and fetched.at:
@@ -116,12 +136,12 @@ class Workspace:
 
     def updating(self, who: Visitor) -> list[str]:
         """The live sources that show old figures while new ones are on their way."""
-        who.must_view()
+        self._poll(who)
         return [name for name, feed in self._live.items() if not feed.poll().error and feed.overdue]
 
     def refresh(self, who: Visitor, name: str) -> Fetched[Counts]:
         """A query can cost money, so those who only view share one refresh a minute."""
-        who.must_view()
+        self._follow_forms(who)
         return self._live[name].refresh(at_most_every=0 if who.may_edit else 60)
 
     def store(self, who: Visitor) -> "Store":
@@ -151,24 +171,48 @@ class Workspace:
         (files, counts), read = self.files(who), [part for part in live if part]
 
         def combined() -> Counts:
-            return without(combine([counts, saved, *self._newer_files(files, counts, ledger), *read]), ledger.archived)
+            return without(
+                combine([counts, saved, *self._newer_files(who, files, counts, ledger), *read]), ledger.archived
+            )
 
         return cache.get((counts, ledger, *(part.digest for part in read)), combined)
+
+    def _poll(self, who: Visitor) -> None:
+        self._follow_forms(who)
+        for feed in self._live.values():
+            feed.poll()
+
+    def _follow_forms(self, who: Visitor) -> None:
+        who.must_view()
+        if self._live and (forms := self.forms(who)) != self._live_forms:
+            added, self._live_forms = forms - self._live_forms, forms
+            for feed in self._live.values() if added else ():
+                feed.outdate(partial(lacks_any, forms=added))
+
+    def _fetch(self, source: Source) -> Counts:
+        return fetch(source, self._live_forms)
 
     def _read_store(self) -> Saved:
         if self.is_local and not Path(self.database).exists():
             return NOTHING
         return self._store.read()
 
-    def _newer_files(self, files: Sequence[DataFile], counts: Counts, ledger: Ledger) -> Iterator[Counts]:
+    def _newer_files(self, who: Visitor, files: Sequence[DataFile], counts: Counts, ledger: Ledger) -> Iterator[Counts]:
         """Locally a file beats an import made before it changed. A host's file dates only tell when it last started."""
         if not self.is_local:
             return
         saved = filter(None, map(ledger.named, counts.table["experiment"].unique()))
         imported = {each.name: last.at for each in saved if (last := ledger.last_import_of.get(each.id))}
-        for file in sorted(files, key=lambda file: file.modified_ns):
-            if older := [name for name, at in imported.items() if at.timestamp() < file.modified_ns / 1e9]:
-                yield only(read(file.path), older)
+
+        def older_than(*some: DataFile) -> list[str]:
+            changed = max((file.modified_ns for file in some), default=0) / 1e9
+            return [name for name, at in imported.items() if at.timestamp() < changed]
+
+        if not older_than(*files):
+            return
+        files = sorted(files, key=lambda file: file.modified_ns)
+        for positions, reading in examine_apart([file.path for file in files], Corrections(), self.forms(who)):
+            yield only(reading.counts, older_than(*(files[at] for at in positions)))
 
 
 def only(counts: Counts, names: Iterable[str]) -> Counts:

@@ -18,6 +18,7 @@ from core.workspace.errors import TeamError
 from core.workspace.visit import Visit
 from pages.shell import address, gate
 from pages.shell.markdown import escape_markdown
+from pages.shell.progress import progress_bar
 from pages.shell.state import state
 
 if TYPE_CHECKING:
@@ -42,8 +43,9 @@ def mistake_in_link() -> str:
 def load_data() -> None:
     """Before any screen: end the run for someone who may not view, and bring the data up to date."""
     current = visit()
-    with st.spinner("Reading the data…", show_time=True):
+    with st.spinner("Reading the data…", show_time=True), progress_bar():
         current.workspace.counts(current.who)
+        current.intake.preview()
 
 
 def board() -> Board:
@@ -114,7 +116,7 @@ def reset_settings(names: list[str] = SETTINGS) -> None:
 
 def define(patch: Patch) -> None:
     """Change definitions: for everybody where that is possible, and otherwise in the address."""
-    with checking(), saving():
+    with checking(), saving(), progress_bar():
         defined = defining.define(visit(), patch)
         _carry(defined.what_ifs)
         if defined.saved:

@@ -14,11 +14,12 @@ from pages.widgets.data.correction_form import correct_button
 from pages.widgets.data.imports import import_buttons
 
 MOST_FILES = 3
-MOST_NOTES = 6
+MOST_NOTES = 8
 
 
 def uploaded(visit: Visit) -> None:
-    uploads, pending = visit.uploads, visit.intake.preview().pending
+    uploads, preview = visit.uploads, visit.intake.preview()
+    pending = preview.pending
     saved = [each for each in visit.ledger.in_effect if each.id in uploads.saved and each.name in uploads.unchecked]
     shown = [each for each in pending if each.report]
     with st.container():
@@ -27,7 +28,7 @@ def uploaded(visit: Visit) -> None:
         for own in shown[-MOST_FILES:]:
             _unsaved(visit, own)
         if waiting := sum(bool(each.question) for each in pending):
-            _link(f":violet[:material/help:] **{plural(waiting, 'file')} waiting for your answer.**", "Answer")
+            _link(f":violet[:material/help:] **{preview.waiting}**", "Answer")
         if unread := len(pending) - len(shown) - waiting:
             _link(f":orange[:material/warning:] **{plural(unread, 'file')} could not be used.**", "See why")
         if others := len(saved[:-MOST_FILES]) + len(shown[:-MOST_FILES]):

@@ -11,7 +11,10 @@ from .check import Check
 class NotAsDefined(Check):
     flag = Flag.NOT_AS_DEFINED
     title = "Cap or window not applied"
-    fix = "Upload each person's rows again, since only sums are kept. A window needs the time of each row too."
+    fix = (
+        "Upload each person's rows again, since only sums are kept. A data file or a live source is counted again "
+        "once the definition is saved. A window needs the time of each row too."
+    )
     qualifies_a_win = True
 
     def shows(self) -> Array:

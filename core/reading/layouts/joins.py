@@ -21,8 +21,7 @@ MONTHS = r"(?<![^\W_])(?:20\d\d(?:[-_. ]\d\d)?|q[1-4]|part[-_ ]?\d+|\d+$)(?![^\W
 
 def joined(found: list[Piece], corrections: Corrections) -> tuple[list[Piece], list[Piece]]:
     """Each table of assignments with the tables that are `beside` it, and all the other tables."""
-    general = [piece for piece in found if piece.layout is GENERAL]
-    joins = _assignments_with_events(general, corrections) or _orders_with_visitors(general, corrections)
+    joins = find_joins(found, corrections)
     used = [part for _, parts in joins for part in parts]
     others = [piece for piece in found if not any(piece is part for part in used)]
     logs = [_as_log(piece, corrections) for piece in others]
@@ -39,10 +38,15 @@ def may_join(piece: Piece) -> bool:
 Join = tuple[Piece, list[Piece]]  # with the pieces that it was made from
 
 
+def find_joins(found: list[Piece], corrections: Corrections) -> list[Join]:
+    general = [piece for piece in found if piece.layout is GENERAL]
+    return _assignments_with_events(general, corrections) or _orders_with_visitors(general, corrections)
+
+
 def _assignments_with_events(found: list[Piece], corrections: Corrections) -> list[Join]:
     """A table with outcomes of its own is complete, so only one with no variant is taken for its events."""
     assigning = [piece for piece in found if piece.roles.keys() >= {ColumnRole.USER, ColumnRole.VARIANT}]
-    bare = [piece for piece in assigning if not _has_outcomes(piece)]
+    bare = [piece for piece in assigning if not has_outcomes(piece)]
     assigning = bare or assigning
     if not assigning:
         return []
@@ -59,7 +63,7 @@ def _assignments_with_events(found: list[Piece], corrections: Corrections) -> li
     return [(replace(piece, beside=beside), parts) for piece in _assignments(assigning, corrections)]
 
 
-def _has_outcomes(piece: Piece) -> bool:
+def has_outcomes(piece: Piece) -> bool:
     outcomes = columns_of(piece.roles, *OUTCOME_ROLES)
     return any(sense(name) in (Sense.ACTION, Sense.MEASURE) for name in outcomes) or bool(_event_column(piece))
 

@@ -48,6 +48,7 @@ class Writer:
         """Returns its id."""
         self.put_experiments(*placement.experiments.values())
         content = {
+            "name": upload.name,
             "header": fingerprint(upload.header),
             "corrections": upload.corrections.to_json(),
             "targets": placement.targets,
@@ -61,7 +62,7 @@ class Writer:
             self.change_import(corrected.id, **content)
             return corrected.id
         stamp = self.stamp()
-        place = {"revision": stamp["id"], "position": stamp["id"], "undone": False, "name": upload.name}
+        place = {"revision": stamp["id"], "position": stamp["id"], "undone": False}
         self.connection.execute(imports.insert().values(content | stamp | place))
         return stamp["id"]
 

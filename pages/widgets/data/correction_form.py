@@ -14,6 +14,7 @@ from core.workspace.ledger.matching import SAME_TEST
 from core.workspace.uploads import Upload
 from pages.shell import session
 from pages.shell.markdown import escape_markdown
+from pages.shell.progress import progress_bar
 
 ROLES = {
     "ignore": "Not used",
@@ -28,6 +29,11 @@ ROLES = {
     "segment": "Segment",
     "user": "Person's id",
     "outcome": "One person's outcome",
+    "history": "From before the test",
+    "event": "What happened: the event's name",
+    "event_user": "Person's id, in the events",
+    "event_time": "Time of the event",
+    "event_id": "The event's own id",
     "total": "Total amount, such as revenue",
     "mean": "Average per visitor",
     "sd": "Standard deviation",
@@ -54,6 +60,7 @@ CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "ended": ("The experiments", {False: "Are still running", True: "Have ended"}),
     "dates": ("Dates such as 03/04", {"day-first": "Day first: 3 April", "month-first": "Month first: March 4"}),
     "decimal": ("Numbers are written as", {".": "1,234.5", ",": "1.234,5"}),
+    "ids": ("Ids in the two files match", {"loose": "Loosely: 007 is 7", "exact": "Exactly as written"}),
 }
 UNSAID = "As the file suggests"
 MOST_COLUMNS = 48
@@ -102,7 +109,7 @@ def correction_form(upload: Upload) -> None:
 
 
 def apply_corrections(upload: Upload, changes: Mapping[str, Any]) -> None:
-    with session.saving(), st.spinner("Reading it again…"):
+    with session.saving(), progress_bar():
         session.visit().intake.correct(upload, changes)
     st.rerun()
 
@@ -138,8 +145,9 @@ def _roles(upload: Upload) -> dict[str, str]:
 
 def _facts(upload: Upload) -> dict[str, Any]:
     roles = upload.reading.roles
-    has_dated_counts = ("date" in roles or "day" in roles) and "outcome" not in roles
+    has_dated_counts = ("date" in roles or "day" in roles) and not upload.reading.of_people
     is_relevant = {"rows": has_dated_counts, "ended": True, "dates": "date" in roles, "decimal": True}
+    is_relevant["ids"] = bool(upload.reading.joins)
     st.markdown("**About the experiments**")
     with st.container(horizontal=True):
         facts = {"control": _control(upload), "goal": _goal(upload), "split": _split(upload)}
@@ -159,7 +167,7 @@ def _control(upload: Upload) -> str | None:
 
 def _goal(upload: Upload) -> Any:
     """Only the metrics whose direction was changed are stated."""
-    table, now = upload.counts.table, upload.corrections.goal
+    table, now = upload.counts.table.query("~is_part"), upload.corrections.goal
     metrics = table["metric"].unique()[:MOST_OPTIONS].tolist()
     before = [name for name in table.loc[lower_is_better(table), "metric"].unique() if name in metrics]
     key = f"lower {upload.key}"

@@ -72,6 +72,7 @@ def cleaned_csv(counts: Counts, name: str, key: str) -> None:
 
 
 def preview(table: pd.DataFrame) -> None:
+    table = table[~table["is_part"]]
     shown = table[list(HEADINGS)].head(PREVIEW_ROWS).dropna(axis="columns", how="all")
     columns = {
         name: st.column_config.NumberColumn(heading, format="localized", alignment="right")

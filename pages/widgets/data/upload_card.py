@@ -1,8 +1,12 @@
 """An upload that is not saved: how it was read, any question about it, and the way to keep it."""
 
+from typing import Literal
+
 import streamlit as st
 
 from core.domain.question import Question
+from core.reading.layouts.halves import Half
+from core.reading.questions import Unclear
 from core.workspace.intake import Pending
 from core.workspace.ledger.matching import SAME_TEST
 from core.workspace.uploads import Upload
@@ -17,14 +21,16 @@ FIRST_ROWS = 5
 
 
 def upload_card(visit: Visit, pending: Pending, *, newest: bool) -> None:
-    upload, question = pending.upload, pending.question
+    upload, question, half = pending.upload, pending.question, pending.upload.reading.half
     with st.container(border=True):
         with card_heading(upload.name, _effect(visit, pending), badge(visit, pending)):
-            if not question or question.answers:  # otherwise the form is the question
+            if not question or question.answers or half:  # otherwise the form is the question
                 correct_button(lambda: upload, upload.key)
             apart_button(pending)
             remove_button(upload)
-        if question:
+        if half:
+            _wait(upload, half, question)
+        elif question:
             _ask(upload, question)
         elif not upload.has_counts and upload.reading.one_variant:
             st.markdown("This file holds one variant. Add the other variants' files, and they will be read together.")
@@ -42,6 +48,8 @@ def upload_card(visit: Visit, pending: Pending, *, newest: bool) -> None:
 
 
 def badge(visit: Visit, pending: Pending) -> str:
+    if pending.upload.reading.half:
+        return ":blue-badge[:material/hourglass_top: Waiting for its other half]"
     if pending.question:
         return ":violet-badge[:material/help: Needs your answer]"
     if not pending.report:
@@ -90,21 +98,37 @@ def who_sees_it(visit: Visit) -> str:
 def _effect(visit: Visit, pending: Pending) -> str:
     if pending.report:
         return f"If saved: {pending.report}" if visit.can_save else str(pending.report)
+    if pending.upload.reading.half:
+        return "Nothing changes until both are here."
     return "Nothing changes until you answer." if pending.question else "No experiment in this file could be used."
 
 
-def _ask(upload: Upload, question: Question) -> None:
-    st.markdown(f"**{escape_markdown(question.text)}**  \n{escape_markdown(question.detail)}")
+def _wait(upload: Upload, half: Half, question: Question | None) -> None:
+    st.markdown(f"**{half.value}** Drop that one above.")
+    if question and question.answers:
+        _ask(upload, question, lead="Or is it complete as it is? ")
+    else:
+        st.caption("Is it complete as it is? Then choose Correct, and say what each column holds.")
+        _first_rows(upload)
+
+
+def _ask(upload: Upload, question: Question, lead: str = "") -> None:
+    st.markdown(f"{lead}**{escape_markdown(question.text)}**  \n{escape_markdown(question.detail)}")
     if not question.answers:
         correction_form(upload)
         return
     with st.container(horizontal=True):
+        kind: Literal["primary", "secondary"] = "secondary" if lead else "primary"
         for position, answer in enumerate(question.answers):
-            if st.button(escape_markdown(answer.label), f"answer {position} {upload.key}", type="primary"):
+            if st.button(escape_markdown(answer.label), f"answer {position} {upload.key}", type=kind):
                 apply_corrections(upload, answer.changes)
-    if question.cause != SAME_TEST:
+    if question.cause not in (SAME_TEST, Unclear.IDS):  # two tables' first rows are not about the same people
         st.caption("The file begins like this.")
-        st.dataframe(upload.reading.preview.head(FIRST_ROWS), hide_index=True, height="content", alt="Its first rows")
+        _first_rows(upload)
+
+
+def _first_rows(upload: Upload) -> None:
+    st.dataframe(upload.reading.preview.head(FIRST_ROWS), hide_index=True, height="content", alt="Its first rows")
 
 
 def _preview(upload: Upload, *, is_open: bool) -> None:

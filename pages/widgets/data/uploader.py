@@ -1,6 +1,6 @@
 """The ways in for a visitor's own data: files, and pasted cells."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
@@ -10,7 +10,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from core.reading.formats.clutter import is_clutter
 from core.workspace.uploads import File
 from pages.shell import address, session
-from pages.shell.markdown import escape_markdown
+from pages.shell.progress import progress_bar
 from pages.shell.state import state
 
 UNNAMED = "Pasted cells"
@@ -75,14 +75,6 @@ def _take(files: Sequence[UploadedFile]) -> bool:
 
 def _upload(files: Sequence[File], *, pasted: bool = False) -> bool:
     """True if nothing about these files needs the visitor's attention."""
-    with session.saving():
-        return session.visit().intake.upload(_with_progress(files), pasted=pasted)
+    with session.saving(), progress_bar():
+        return session.visit().intake.upload(files, pasted=pasted)
     return False
-
-
-def _with_progress(files: Sequence[File]) -> Iterator[File]:
-    bar = st.progress(0.0)
-    for done, (name, data) in enumerate(files):
-        bar.progress(done / len(files), f"Reading {escape_markdown(name)}…")
-        yield name, data
-    bar.empty()
