@@ -200,8 +200,10 @@ class Uploads:
                 files = dict(other.files() + upload.files())
                 first, *others = files
                 name = " + ".join(files) if adds_a_variant else f"{first} and {len(others)} more"
-                self.remove(other)
-                return replace(Upload.read(name, list(files.items()), other.corrections, upload.forms), same=other.same)
+                both = Upload.read(name, list(files.items()), other.corrections, upload.forms)
+                if not (upload.reading.half and _has_the_same_people_twice(both)):
+                    self.remove(other)
+                    return replace(both, same=other.same)
         return upload
 
 
@@ -225,6 +227,12 @@ def _columns(upload: Upload) -> set[str]:
 def _adds_a_variant(new: Upload, old: Upload, *, same_batch: bool) -> bool:
     is_waiting = old.reading.one_variant and (same_batch or not old.has_counts)
     return is_waiting and new.reading.one_variant and not new.has_counts
+
+
+def _has_the_same_people_twice(upload: Upload) -> bool:
+    """Then its files are no variants, but tables of events such as orders and refunds."""
+    people = upload.counts.table.groupby("variant")[["crossovers", "visitors"]].sum()
+    return bool((people["crossovers"] > people["visitors"]).any())
 
 
 def _adds_a_day(new: Upload, old: Upload) -> bool:
