@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+ORDERING = 0.03  # the share of visitors whose orders make a simulated ratio
+
 
 def totals(
     experiments: int, variants: int = 4, model: str = "conversion", sizes: tuple[float, float] = (3, 6), seed: int = 1
@@ -58,6 +60,13 @@ def daily(
     elif kind == "mean":
         sd = base * np.sqrt(rng.chisquare(size - 1) / (size - 1))
         outcome = {"visitors": size, "mean": rng.normal(truth, base / np.sqrt(size)), "sd": sd}
+    elif kind == "ratio":
+        orders = rng.binomial(size, ORDERING)
+        row = np.repeat(np.arange(len(size)), orders)
+        amounts = truth[row] * rng.lognormal(-0.5, 1, len(row))
+        total, squares = (np.bincount(row, values, len(size)) for values in (amounts, (amounts - truth[row]) ** 2))
+        outcome = {"visitors": size, "nonzero": orders, "ratio_base": orders, "ratio_total": total}
+        outcome["sd"] = np.sqrt(squares / size)
     else:
         buyers = rng.binomial(size, truth)
         row, orders = np.repeat(np.arange(len(size)), buyers), rng.lognormal(-0.5, 1, buyers.sum())

@@ -18,7 +18,8 @@ from core.domain.experiment import Protocol
 
 YEAR, MONTH, LIKELY = 365, 28, 0.8
 LENGTHS = {"7 days": 7, "28 days": 28, "90 days": 90, "180 days": 180, "open-ended": 0}
-SIZES = ["visitors", "exposure", "total_time"]
+TOTALS, SIZES = ["conversions", "events", "ratio_total", "mean"], ["ratio_base", "visitors", "exposure", "total_time"]
+RATIO = {"order value, a ratio": {"kind": "ratio", "base": 60}}
 AT_ONCE = 500  # experiments of a year each
 BASE, EACH_DAY, LIFT = 0.05, 1100, 0.1
 # Its interval is two-sided, so an alpha of 0.1 is one-sided at 5%. That of a difference clears zero before a lift's.
@@ -105,7 +106,7 @@ def margins(experiments: int) -> pd.DataFrame:
 def years(experiments: int) -> pd.DataFrame:
     """Ever told to ship in a year of daily looks, with no true difference. The data goes on after a plan has ended."""
     rows = {}
-    for seed, (kind, options) in enumerate(KINDS.items()):
+    for seed, (kind, options) in enumerate((KINDS | RATIO).items()):
         for split, shares in {"2 variants": TWO, "5 variants": FIVE}.items():
             shipped = pd.Series(0, LENGTHS)
             for start in range(0, experiments, AT_ONCE):
@@ -140,7 +141,7 @@ def ever_shipped(table: pd.DataFrame, length: int, slack: float = 0.3) -> np.nda
 
 def _rough_scores(table: pd.DataFrame, last_day: int, variants: int) -> np.ndarray:
     """By experiment and day: the best variant's lead over control, by the daily spread of all the experiments."""
-    total, size = (table.filter(names).iloc[:, 0] for names in (["conversions", "events", "mean"], SIZES))
+    total, size = (table.filter(names).iloc[:, 0] for names in (TOTALS, SIZES))
     values = (total if "mean" in table else total / size).to_numpy().reshape(-1, last_day, variants)
     sums = values.cumsum(axis=1)
     return (sums[..., 1:].max(axis=2) - sums[..., 0]) / (values.std() * np.sqrt(2 * np.arange(1, last_day + 1)))

@@ -50,6 +50,11 @@ class Model(ABC):
     def columns(self) -> tuple[str, str]:
         return self.size_column, self.value_column
 
+    @property
+    def unit_title(self) -> str:
+        """What `Sums.size` counts."""
+        return self.size_title
+
     def __repr__(self) -> str:
         return f"MODELS[{self.name!r}]"
 

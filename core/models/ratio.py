@@ -27,6 +27,10 @@ class Ratio(Mean):
     default_metric = "ratio"
     title, size_title = "Ratio of two sums", "Visitors"
 
+    @property
+    def unit_title(self) -> str:
+        return "Orders or other units"
+
     def total_and_squares(self, rows: Mapping[str, Array], origin: Array) -> tuple[Array, Array]:
         return np.nan_to_num(rows[self.value_column]), rows["sd"] ** 2 * rows["visitors"]
 

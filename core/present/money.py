@@ -92,7 +92,7 @@ def _assumption(one: Results, arm: Any) -> str:
         change = f"the measured {wording.lift(arm.lift)}"
     else:
         change = f"the expected {wording.lift(arm.realistic_lift)}"
-    units = (model.size_title if model.direction > 0 else model.total_title).lower()
+    units = (model.unit_title if model.direction > 0 else model.total_title).lower()
     traffic = f"{wording.count(daily_units(measured)[arm.Index])} {units} a day"
     worth = money(measured.arms.metric.worth[arm.Index], one.settings.currency, exact=True)
     metric = wording.quoted(arm.metric)

@@ -16,6 +16,7 @@ from core.present.reports.workbook import ledger_to_xlsx, to_xlsx
 from tests.analysis.tables import WIN, counts, days, outcome
 
 BUYS = days(([5000] * 10, 250), ([5000] * 10, 300), metric="Purchases")
+RATIO = days(([200] * 10, 12000), ([200] * 10, 13000), names=("ratio_base", "ratio_total"))
 YEARLY = ["yearly_value", "yearly_lower", "yearly_upper"]
 WORTH = {"Purchases": {"worth": 40}}
 A_YEAR = 0.01 * 10_000 * 365 * 40
@@ -30,6 +31,7 @@ A_YEAR = 0.01 * 10_000 * 365 * 40
         (days(([500] * 10, -1), ([500] * 10, 1), names=("visitors", "mean"), sd=9), 2 * 1000),
         (days(([500] * 10, 200), ([500] * 10, 250), names=("exposure", "events")), 0.1 * 1000),
         (days(([6000] * 10, 200), ([5000] * 10, 200), names=("total_time", "events")), 5 * 400),
+        (RATIO.assign(visitors=4000, nonzero=180, sd=4), 5 * 400),
     ],
 )
 def test_a_yearly_value_is_the_change_on_all_the_traffic_times_the_worth(table, change_a_day):

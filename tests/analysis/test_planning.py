@@ -11,6 +11,7 @@ from benchmarks.simulated import daily
 from core import Plan, Settings, analyze
 from core.analysis.portfolio.baselines import baselines
 from tests.analysis.tables import counts, days
+from tests.people.shop import analysed, shop
 
 USUAL = Plan(base_rate=0.05, daily_visitors=2200)
 PRIOR = Settings(priors={"Conversions": {"typical": 0.05, "strength": 8000}})
@@ -37,6 +38,7 @@ def test_the_smallest_lift_has_the_chance_asked_for(goal):
         ({"margin": 0.15}, 0, {}),
         ({"model": "rate"}, 0.2, {"kind": "rate"}),
         ({"model": "rate", "base_rate": 0.5, "sd": 2}, 0.17, {"kind": "rate", "base": 0.5, "excess": 8}),
+        ({"model": "ratio", "base_rate": 60, "sd": 79, "daily_visitors": 66}, 0.3, {"kind": "ratio", "base": 60}),
         ({"model": "mean", "base_rate": 10, "sd": 10}, 0.04, {"kind": "mean", "base": 10}),
         (
             {"model": "wait", "base_rate": 0.5, "daily_visitors": 50},
@@ -91,3 +93,14 @@ def test_a_past_experiment_gives_its_kind_spread_and_direction_and_no_traffic_wi
     assert past.loc["Revenue", ["base_rate", "sd", "daily_visitors"]].tolist() == pytest.approx([3, 14, 1000], rel=0.01)
     assert past.loc["Cancellations", ["model", "goal", "base_rate"]].tolist() == ["conversion", "lower", 0.25]
     assert past.loc["Cancellations", ["sd", "daily_visitors"]].isna().all()
+
+
+@pytest.mark.parametrize("metric", ["revenue", "Basket"])
+def test_a_past_experiment_gives_the_variance_that_its_history_left(metric):
+    assignments, orders = shop(3000)
+    results = analysed({"Basket": {"of": "revenue", "per": "orders"}}, assignments=assignments, orders=orders)
+    past = baselines(results).set_index("metric").loc[metric]
+    control = results.variants.query("is_control").set_index("metric").loc[metric]
+    units = control["total"] / control["observed"]
+    assert past["variance_left"] == control["variance_left"] < 1
+    assert past["sd"] ** 2 * past["variance_left"] / units == pytest.approx(control["estimate_variance"], rel=0.02)

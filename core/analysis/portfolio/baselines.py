@@ -19,7 +19,8 @@ def baselines(results: Results) -> pd.DataFrame:
     if rows.empty:
         return pd.DataFrame(columns=COLUMNS)
     measured, row = results.measured, rows.index.to_numpy()
-    arms, totals, dispersion = measured.arms, measured.totals, measured.dispersion.value
+    arms, totals, variance_left = measured.arms, measured.counted, measured.dispersion.variance_left
+    dispersion = measured.dispersion.value / variance_left
     with np.errstate(invalid="ignore"):
         sd = np.sqrt(dispersion * arms.ask_model(lambda model, rate: model.variance_function(rate), totals.rate))
     shown_wider = (totals.squares > 0) | measured.strata.noise.is_proven | measured.dispersion.from_allowance
@@ -29,7 +30,7 @@ def baselines(results: Results) -> pd.DataFrame:
         decides=arms.metric.is_primary[row],
         base_rate=rows["observed"],
         sd=np.where(is_own, np.nan, sd)[row],
-        variance_left=1.0,
+        variance_left=np.minimum(variance_left[row], 1),
         daily_visitors=arms.by_metric.sum(measured.strata.calendar.pace)[arms.metric.id[row]],
         last_time=np.where(arms.metric.dated, measured.strata.calendar.last_time, np.nan)[row],
     )

@@ -28,11 +28,12 @@ class Plan:
 
     Args:
         base_rate: The metric's value today: 0.05 for a conversion rate of 5%.
-        daily_visitors: In all variants together. For a rate it is exposure, and for a wait or a cost time or money.
+        daily_visitors: In all variants together. For other models, whatever the total is over: exposure, a ratio's
+            lower sum, time or money.
         variants: How many there are, control included.
         split: Their shares of traffic, such as "90/10" with the control's first. By default they are even.
         model: The kind of metric, as in the results' `model` column.
-        sd: The standard deviation for one visitor. A mean or a ratio needs it.
+        sd: The standard deviation for one of those. A mean or a ratio needs it.
         variance_left: The share of the variance that is left after adjusting for history.
         metric: Its name, by which its prior and direction are found in the settings.
         goal: "higher" or "lower". By default the metric's, and with no metric the way that a lift points.
@@ -182,7 +183,15 @@ class Plan:
         protocol = settle_protocols(stated_for(np.array([""], object), settings), np.array([False]), settings)
         from_days = self._model.often_overdispersed and self.sd is None and settings.spread_doubt_p >= 1
         return Rehearsal(
-            self._model, self._daily_sizes, self._dispersion, from_days, sign, self.prior, protocol[0], settings
+            self._model,
+            self._daily_sizes,
+            self._dispersion,
+            self.variance_left,
+            from_days,
+            sign,
+            self.prior,
+            protocol[0],
+            settings,
         )
 
     @property

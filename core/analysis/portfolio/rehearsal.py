@@ -23,7 +23,8 @@ from ..decision.rule import Evidence, decide
 class Rehearsal:
     model: Model
     daily_sizes: Array  # of each variant, the control's first
-    dispersion: float
+    dispersion: float  # after adjusting for history
+    variance_left: float
     from_days: bool  # the analysis will measure the dispersion from the days
     sign: int  # −1 where lower is better
     prior: Prior | None
@@ -87,7 +88,7 @@ class Rehearsal:
                 gain_high=sign * np.expm1(log_lift + sign * give_up * error),
                 needs_gain=np.bool(not margin > 0),
             )
-        buyers = self.model.effective_buyers(sums, np.array(self.dispersion)).reshape(totals.shape)
+        buyers = self.model.effective_buyers(sums, np.array(self.dispersion / self.variance_left)).reshape(totals.shape)
         early = buyers.min(axis=1) < settings.min_buyers
         early |= self.model.counts_events & (totals.sum(axis=1) < settings.min_events)
         early |= self.model.size_column == "visitors" and sizes.min() < settings.min_visitors

@@ -64,7 +64,8 @@ def _outcome(given: dict[str, pd.Series], model: Model) -> Outcome | None:
     if model.size_column == ColumnRole.COST and ColumnRole.VISITORS in given and ColumnRole.MODEL not in given:
         return None
     spreads = SPREADS if model.uses_sd else ()
-    roles = [role for role in (model.size_column, *values, *spreads) if role in given]
+    people = [ColumnRole.VISITORS] if model.is_conditional else []  # its size counts something else
+    roles = [role for role in (model.size_column, *values, *spreads, *people) if role in given]
     numbers = {role: _numbers(given[role], role) for role in roles}
     return Outcome(model.default_metric, model, numbers, {role: role for role in roles})
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 import streamlit as st
 
-from core import Plan, Settings, wording
+from core import Plan, Settings
 from core.analysis.portfolio.baselines import baselines
 from core.domain.definitions import LONGEST_PLAN
 from core.domain.metric import Goal
@@ -36,7 +36,7 @@ def plan_inputs(board: Board, settings: Settings) -> Asked:
     source = _past_experiment(board, past[past["decides"].astype(bool)].set_index("experiment", drop=False))
     metric, model, usual = _metric(past.drop_duplicates(["metric", "model"]), settings)
     base_rate, sd = _baseline(model)
-    per_day = f"{model.size_title} a day, in all"
+    per_day = f"{model.unit_title} a day, in all"
     daily = controls.number(per_day, "daily", 2200, 1, MOST_VISITORS, clears=["past"], step=100)
     if source is not None and isnan(source["daily_visitors"]):
         st.warning(
@@ -118,7 +118,7 @@ def _baseline(model: Model) -> tuple[float, float | None]:
         value = controls.number(f"{model.title} today", "rate", 5.0, LOWEST, HIGHEST, **look)
     if model.counts_events and not address.number("sd", 0.0, LOWEST, HIGHEST):
         return value, None
-    tip = f"For one unit of {wording.quoted(model.size_title)}. For revenue per visitor it is often 5 times the mean."
+    tip = "Between visitors, or between a ratio's orders. For revenue per visitor it is often 5 times the mean."
     look["clears"] = ["past"]
     return value, controls.number("Standard deviation", "sd", 25.0, LOWEST, HIGHEST, help=tip, **look)
 
