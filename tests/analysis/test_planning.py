@@ -38,7 +38,12 @@ def test_the_smallest_lift_has_the_chance_asked_for(goal):
         ({"margin": 0.15}, 0, {}),
         ({"model": "rate"}, 0.2, {"kind": "rate"}),
         ({"model": "rate", "base_rate": 0.5, "sd": 2}, 0.17, {"kind": "rate", "base": 0.5, "excess": 8}),
-        ({"model": "ratio", "base_rate": 60, "sd": 79, "daily_visitors": 66}, 0.3, {"kind": "ratio", "base": 60}),
+        (
+            {"model": "ratio", "base_rate": 60, "sd": 79, "daily_visitors": 360},
+            0.11,
+            {"kind": "ratio", "base": 60, "each_day": 6000},
+        ),
+        ({"model": "mean", "base_rate": 0.03, "sd": 0.284}, 0.38, {"kind": "revenue", "base": 0.03}),
         ({"model": "mean", "base_rate": 10, "sd": 10}, 0.04, {"kind": "mean", "base": 10}),
         (
             {"model": "wait", "base_rate": 0.5, "daily_visitors": 50},

@@ -42,7 +42,7 @@ class Rehearsal:
             totals, sizes = totals + added, sizes + arrivals
             if self.from_days and before:
                 squares = squares + rng.chisquare(day - before, len(rates))
-            verdict = self._verdicts(totals, sizes, self._caution(squares, day), day)
+            verdict = self._verdicts(totals, sizes, self._dispersions(rates).ravel(), self._caution(squares, day), day)
             running = (verdict == Verdict.KEEP_RUNNING) | (verdict == Verdict.TOO_EARLY)
             running &= day != self.protocol.days
             shipped = (verdict[~running] == Verdict.SHIP).sum()
@@ -53,11 +53,15 @@ class Rehearsal:
         ship, stop = (np.interp(every_day, looks, np.cumsum(count) / runs) for count in made)
         return pd.DataFrame({"day": every_day, "ship": ship, "stop": stop, "decision": ship + stop})
 
+    def _dispersions(self, rates: Array) -> Array:
+        """A mean's variance is taken to move with its level, as it does when more people buy."""
+        return self.dispersion * (np.ones_like(rates) if self.model.counts_events else rates / rates[:, :1])
+
     def _draw(self, rates: Array, sizes: Array, rng: np.random.Generator) -> tuple[Array, Array]:
         """Totals with the variance φ·V(rate) for each unit, and their sizes, which may have been rounded."""
         model, dispersion = self.model, self.dispersion
         if not model.counts_events:
-            return rng.normal(rates * sizes, np.sqrt(dispersion * sizes)), sizes
+            return rng.normal(rates * sizes, np.sqrt(self._dispersions(rates) * sizes)), sizes
         if not model.is_proportion:
             return dispersion * rng.poisson(rates * sizes / dispersion), sizes
         trials = np.maximum(np.round(sizes / dispersion), 0)
@@ -70,13 +74,13 @@ class Rehearsal:
         as_student = special.stdtrit(day - 1, self.settings.bar) / special.ndtri(self.settings.bar)
         return np.fmax(np.sqrt(squares / (day - 1)) * as_student, 1)[:, None]
 
-    def _verdicts(self, totals: Array, sizes: Array, caution: Array, day: int) -> Array:
+    def _verdicts(self, totals: Array, sizes: Array, dispersions: Array, caution: Array, day: int) -> Array:
         settings, sign, variants, margin = self.settings, self.sign, len(sizes), self.protocol.margin
         unknown = dict.fromkeys(Sums.__dataclass_fields__, np.array(np.nan))
         size = np.tile(sizes, len(totals))
         sums = Sums(**unknown | {"size": size, "visitors": size, "total": totals.ravel()})
         with np.errstate(all="ignore"):
-            score, log_lift, error = self._effects(sums, variants, caution)
+            score, log_lift, error = self._effects(sums, dispersions, variants, caution)
             if margin > 0:
                 score = sign * (log_lift - np.log1p(-sign * margin)) / error
             harm, give_up = special.ndtri([bar_for(variants, settings), 1 - settings.futility])
@@ -88,20 +92,20 @@ class Rehearsal:
                 gain_high=sign * np.expm1(log_lift + sign * give_up * error),
                 needs_gain=np.bool(not margin > 0),
             )
-        buyers = self.model.effective_buyers(sums, np.array(self.dispersion / self.variance_left)).reshape(totals.shape)
+        buyers = self.model.effective_buyers(sums, dispersions / self.variance_left).reshape(totals.shape)
         early = buyers.min(axis=1) < settings.min_buyers
         early |= self.model.counts_events & (totals.sum(axis=1) < settings.min_events)
         early |= self.model.size_column == "visitors" and sizes.min() < settings.min_visitors
         runs = Groups(np.arange(len(score)) // (variants - 1))
         return decide(seen, runs, settings, early=early, waiting=np.array(day < settings.min_days))[0]
 
-    def _effects(self, sums: Sums, variants: int, caution: Array) -> tuple[Array, Array, Array]:
+    def _effects(self, sums: Sums, dispersions: Array, variants: int, caution: Array) -> tuple[Array, Array, Array]:
         """For each variant of each run: its standard errors ahead of control, its log lift, and that one's error."""
         model, unknown = self.model, np.array(np.nan)
         typical, strength = np.array([self.prior.typical, self.prior.strength] if self.prior else [np.nan, np.nan])
         prior = model.prior(typical, strength, (unknown, unknown))
         prior = model.with_default(prior, sums.total.sum() / sums.size.sum())
-        posterior = model.posterior(sums, np.array(self.dispersion), np.maximum(sums.size - 1, 3), prior)
+        posterior = model.posterior(sums, dispersions, np.maximum(sums.size - 1, 3), prior)
         mode, width, mean, variance = (
             each.reshape(-1, variants) for each in (posterior.mode, posterior.width, posterior.mean, posterior.variance)
         )
