@@ -113,9 +113,10 @@ def years(experiments: int) -> pd.DataFrame:
                 size = min(AT_ONCE, experiments - start)
                 table = daily(size, shares, days=YEAR, seed=1000 * start + seed, **options).drop(columns="truth")
                 shipped += [ever_shipped(table, length).sum() for length in LENGTHS.values()]
-            rows[kind, split] = (shipped / experiments).map("{:.1%}".format)
-            print(kind, split, *rows[kind, split], sep="  ", file=sys.stderr, flush=True)
-    return pd.DataFrame(rows).T
+            rows[kind, split] = shipped / experiments
+            print(kind, split, *map("{:.1%}".format, rows[kind, split]), sep="  ", file=sys.stderr, flush=True)
+    table = pd.DataFrame(rows).T
+    return pd.concat([table, pd.concat({"all": table.groupby(level=1).mean()})]).map("{:.1%}".format)
 
 
 def ever_shipped(table: pd.DataFrame, length: int, slack: float = 0.3) -> np.ndarray:

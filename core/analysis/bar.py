@@ -32,7 +32,7 @@ class Boundary(Batch):
         open_ended = -special.ndtri(self.open_tail) + OPEN_RISE * _excess(day)
         last = -special.ndtri(self.last_tail) + PLANNED_RISE * _excess(self.planned_days)
         early = last * (np.maximum(day, self.first_call) / self.planned_days) ** SHAPE
-        afterwards = -special.ndtri(self.last_tail * TAIL_AFTERWARDS)
+        afterwards = -special.ndtri(self.last_tail * TAIL_AFTERWARDS) + OPEN_RISE * _excess(day, self.planned_days)
         planned = np.where(day > self.planned_days, afterwards, np.minimum(early, np.maximum(last, HIGHEST_SCORE)))
         return np.where(np.isnan(planned), open_ended, planned)
 
@@ -65,5 +65,5 @@ def boundary(
     )
 
 
-def _excess(days: Array | float) -> Array:
-    return np.log(np.fmax(days / USUAL_DAYS, 1))
+def _excess(days: Array | float, start: Array | float = USUAL_DAYS) -> Array:
+    return np.log(np.fmax(days / start, 1))

@@ -71,7 +71,8 @@ def assess(
     p_acceptable = np.where(has_margin, special.ndtr(within), effect.p_beat_control)
     chance = np.where(open_contest, comparison.ranking.p_best, p_acceptable)
 
-    caution = np.where(dispersion.from_allowance, 1, noise.caution * _pooling_penalty(arms, totals, dispersion))
+    from_days = noise.caution(np.where(score > 0, np.maximum(needed, bar), bar))
+    caution = np.where(dispersion.from_allowance, 1, from_days * _pooling_penalty(arms, totals, dispersion))
     cautious = special.ndtr(np.abs(score) / np.sqrt(caution))
     # A flat prior alone can favour a tiny arm, so the counts must point the same way.
     merit = arms.merit(totals)

@@ -77,7 +77,7 @@ def test_a_year_of_daily_looks_makes_at_most_one_null_test_in_twenty_win():
             np.where(day < 7, 99, boundary(Protocol(length, length), variants, Settings()).score(day))
             for variants in (2, 5)
         )
-        assert 0.025 < ever_crosses(of_two) <= 0.05
+        assert 0.02 < ever_crosses(of_two) <= 0.05
         assert 0.02 < (best_of_four >= of_five).any(axis=1).mean() <= 0.05
 
 
@@ -86,7 +86,7 @@ def test_the_bar_falls_to_98_on_the_last_day_and_rises_without_a_plan():
         return planned(steady(length, 100, *more), **plan)["needed"]
 
     assert [needed(day, planned_days=28) for day in (7, 14, 28, 29)] == pytest.approx(
-        special.ndtr([2.054 * 4**0.25, 2.054 * 2**0.25, 2.054, 3.2]), abs=2e-5
+        special.ndtr([2.054 * 4**0.25, 2.054 * 2**0.25, 2.054, 3.205]), abs=2e-5
     )
     assert needed(28, 100, 100, 100, planned_days=28) == pytest.approx(1 - 0.02 / 4)
     assert [needed(28), needed(112)] == pytest.approx([0.995, special.ndtr(2.576 + 0.16 * np.log(4))], abs=1e-5)
@@ -100,6 +100,18 @@ def test_a_plan_earns_no_more_than_98_and_half_of_that_gain_without_a_control():
     for table in (contest, contest.sort_values("variant")):
         row = planned(table, planned_days=28)
         assert (row["needed"], row["winner"]) == (pytest.approx(0.99), "blue")
+
+
+def test_a_spread_from_few_days_must_survive_students_t_at_the_days_own_bar():
+    swings = np.resize([60, -60], 7)
+    table = days(([1000] * 7, 500 + swings), ([1000] * 7, 500 - swings), names=("exposure", "events"))
+
+    def verdict(gain):
+        return planned(table.assign(events=table["events"] + gain * table["variant"].eq("B")), planned_days=56)
+
+    # The daily gaps have a standard error of 48.5, and t(6) is 3.7 at 99.5% but 6.7 at that day's 99.975%.
+    assert verdict(290)["chance"] > verdict(290)["needed"]
+    assert [verdict(gain)["verdict"] for gain in (290, 380)] == ["keep_running", "ship"]
 
 
 def test_a_long_plan_does_not_delay_a_stop():
@@ -186,6 +198,7 @@ def test_every_running_test_has_a_chance_a_bar_and_a_date():
     assert shown.loc["new"].tolist() == ["– / 99.82%", "By 29 Mar"]
     assert shown.loc["undated"].tolist() == ["94.5% / 99.5%", "Needs dates"]
     assert shown.loc["won"].tolist() == ["", ""]
+    assert "Call due" not in tables.portfolio(results.experiments.assign(decision="stopped"))
     row = results.experiments.set_index("experiment").loc["open"]
     assert row["days_left_low"] < row["days_to_call"] < row["days_left_high"]
     assert shown.loc["open", "Call due"] == f"~{row['call_date'].day} {row['call_date']:%b}"

@@ -17,6 +17,7 @@ from ...inference.groups import Array, Groups
 from ...models import Model, Sums
 from ..bar import bar_for, boundary
 from ..decision.rule import Evidence, decide
+from ..strata.noise import as_student
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,9 @@ class Rehearsal:
             totals, sizes = totals + added, sizes + arrivals
             if self.from_days and before:
                 squares = squares + rng.chisquare(day - before, len(rates))
-            verdict = self._verdicts(totals, sizes, self._dispersions(rates).ravel(), self._caution(squares, day), day)
+            verdict = self._verdicts(
+                totals, sizes, self._dispersions(rates).ravel(), self._caution(squares, day, len(sizes)), day
+            )
             running = (verdict == Verdict.KEEP_RUNNING) | (verdict == Verdict.TOO_EARLY)
             running &= day != self.protocol.days
             shipped = (verdict[~running] == Verdict.SHIP).sum()
@@ -67,12 +70,13 @@ class Rehearsal:
         trials = np.maximum(np.round(sizes / dispersion), 0)
         return dispersion * rng.binomial(trials.astype(np.int64), rates), dispersion * trials
 
-    def _caution(self, squares: Array, day: int) -> Array:
+    def _caution(self, squares: Array, day: int, variants: int) -> Array:
         """By how much the days' own spread, which is χ² over its degrees of freedom, would widen each run's error."""
         if not self.from_days or day < 2:
             return np.ones((len(squares), 1))
-        as_student = special.stdtrit(day - 1, self.settings.bar) / special.ndtri(self.settings.bar)
-        return np.fmax(np.sqrt(squares / (day - 1)) * as_student, 1)[:, None]
+        needed = special.ndtr(boundary(self.protocol, variants, self.settings).score(day))
+        level = np.maximum(needed, bar_for(variants, self.settings))
+        return np.sqrt(as_student(squares / (day - 1), day - 1, level))[:, None]
 
     def _verdicts(self, totals: Array, sizes: Array, dispersions: Array, caution: Array, day: int) -> Array:
         settings, sign, variants, margin = self.settings, self.sign, len(sizes), self.protocol.margin

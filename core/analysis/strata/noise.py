@@ -17,9 +17,20 @@ from .drift import Drift
 class DailyNoise(Batch):
     is_proven: Each[bool] = False  # the days vary more than chance explains
     inflation: Each[float] = 1.0  # what the dispersion is multiplied by
-    caution: Each[float] = 1.0  # a further factor that a call must survive, though it changes no number
+    excess: Each[float] = np.nan  # the days' variance over the model's, where it is used
     dispersion: Each[float] = np.nan  # all of φ, for a metric that came without an sd
     degrees_of_freedom: Each[float] = np.nan
+
+    def caution(self, bar: Array) -> Array:
+        """A further factor on the variance that a call at this bar must survive, though it changes no number."""
+        found, used = np.ones(len(self)), ~np.isnan(self.excess)
+        found[used] = as_student(self.excess[used], self.degrees_of_freedom[used], bar[used]) / self.inflation[used]
+        return found
+
+
+def as_student(excess: Array, degrees: Array | int, level: Array | float) -> Array:
+    """The excess at which a normal quantile equals Student's t: it allows for an estimate from few days."""
+    return np.fmax(excess * (special.stdtrit(degrees, level) / special.ndtri(level)) ** 2, 1)
 
 
 def measure_noise(contrasts: Contrasts, drift: Drift, settings: Settings) -> DailyNoise:
@@ -34,15 +45,11 @@ def measure_noise(contrasts: Contrasts, drift: Drift, settings: Settings) -> Dai
     # Events seldom come one at a time, and a mild excess seldom passes a test. So here the days always count.
     presumed = grid.model.often_overdispersed & ~(grid.totals.squares > 0) & (p <= settings.spread_doubt_p)
 
-    def as_student(level: float) -> Array:
-        """The excess at which a normal quantile equals Student's t: it allows for an estimate from few days."""
-        return np.fmax(excess * (special.stdtrit(degrees, level) / special.ndtri(level)) ** 2, 1)
-
-    inflation = np.select([presumed, proven], [as_student((1 + settings.interval) / 2), excess], 1)
+    inflation = np.select([presumed, proven], [as_student(excess, degrees, (1 + settings.interval) / 2), excess], 1)
     return DailyNoise(
         is_proven=proven,
         inflation=inflation,
-        caution=np.where(presumed | proven, as_student(settings.bar) / inflation, 1),
+        excess=np.where(presumed | proven, excess, np.nan),
         dispersion=np.where(no_sd & has_week, excess, np.nan),
         degrees_of_freedom=degrees,
     )
