@@ -39,8 +39,10 @@ def test_settings_survive_a_link_and_their_file_shows_the_defaults(tmp_path):
     assert Settings.load(ROOT / "settings.toml") == Settings()
     (tmp_path / "all.toml").write_text(re.sub(r"(?m)^# (?=\w+ =|\[)", "", (ROOT / "settings.toml").read_text()))
     assert list(Settings.load(tmp_path / "all.toml").changes_from(Settings())) == [
+        "planned_days",
         "primary",
         "priors",
+        "currency",
         "metrics",
         "experiments",
     ]

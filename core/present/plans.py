@@ -8,7 +8,10 @@ import pandas as pd
 from .. import wording
 from ..domain.verdict import Verdict
 
-RUNNING = (Verdict.KEEP_RUNNING, Verdict.TOO_EARLY)
+
+def is_running(it: Any) -> bool:
+    """It awaits a call, and nobody has recorded a decision."""
+    return it.verdict in (Verdict.KEEP_RUNNING, Verdict.TOO_EARLY) and pd.isna(it.decision)
 
 
 def has(chance: float) -> str:
@@ -18,14 +21,14 @@ def has(chance: float) -> str:
 
 def has_and_needs(it: Any) -> str:
     """Empty unless it is running. One that is too early has no chance to show."""
-    if it.verdict not in RUNNING:
+    if not is_running(it):
         return ""
     return f"{wording.EMPTY if it.too_little else has(it.chance)} / {wording.bar(it.needed)}"
 
 
 def call_due(it: Any) -> str:
     """The plan's last day, or else the day by which a call has an even chance. Empty unless it is running."""
-    if it.verdict not in RUNNING:
+    if not is_running(it):
         return ""
     if isnan(it.days):
         return "Needs dates"
@@ -67,9 +70,9 @@ def plan_notes(it: Any) -> list[str]:
     ]
     if phrases := ", ".join(plan_facts(it)):
         notes.append(f"{phrases[0].upper()}{phrases[1:]}.")
-    if it.verdict in RUNNING and not it.too_little:
+    if is_running(it) and not it.too_little:
         notes.append(f"It has {has(it.chance)} and needs {wording.bar(it.needed)} today. {outlook(it)}")
-    elif it.verdict in RUNNING:
+    elif is_running(it):
         notes.append(outlook(it))
     return notes
 

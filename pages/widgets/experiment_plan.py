@@ -21,7 +21,7 @@ from pages.widgets.experiment_definitions import design_card
 
 def standing(experiment: Any) -> None:
     """For a running test: the chance that it has, the chance that it needs, and a date."""
-    if experiment.verdict not in plans.RUNNING:
+    if not plans.is_running(experiment):
         return
     has = "" if experiment.too_little else f"Has **{escape_markdown(plans.has(experiment.chance))}** · "
     needs = f"{'needs' if has else 'Needs'} **{wording.bar(experiment.needed)}** today."
@@ -55,7 +55,8 @@ def experiment_plan(one: Results) -> None:
         st.caption(reach_note(Audience(visit).reach(*inputs.path), "A change"))
         with metric_card("The call", "When it ends, and what wins", notes=_cautions(experiment, inputs)):
             _length(one, inputs)
-            usual = "About 98% at the end" if pd.notna(experiment.planned_days) else wording.percent(one.settings.bar)
+            is_earned = pd.notna(experiment.planned_days) and inputs.value("first_planned_days") is None
+            usual = "About 98% at the end" if is_earned else "The team's"
             _percentage(inputs, "bar", bar_from, usual, FIELDS["bar"])
             _percentage(inputs, "margin", margin_from, "It must be better", FIELDS["own_margin"])
         design_card(one, inputs, columns=3)

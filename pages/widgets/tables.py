@@ -55,7 +55,6 @@ FIGURES = {
 }
 NAMES = {"Variant", "Metric", "Owner", "Decision"}
 WIDTHS = {
-    "Health and notes": 130,
     "Leader": 110,
     "Has / needs": 105,
     "Call due": 85,
@@ -142,6 +141,8 @@ def one_page(rows: pd.DataFrame, name: str) -> pd.DataFrame:
 
 def _text_column(column: pd.Series) -> Any:
     width = WIDTHS.get(column.name)
+    if column.name == "Health and notes" and len(column):  # left to itself, the grid measures only the first rows
+        width = min(max(7 * int(column.str.len().max()) + 15, 120), 235)
     if column.name in NAMES and column.str.len().max() > 30:  # a long name must not push the figures out of sight
         width = 200
     return st.column_config.TextColumn(

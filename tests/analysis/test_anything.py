@@ -8,7 +8,7 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core import analyze, programme, waiting_costs
+from core import Settings, analyze, ledger, programme, waiting_costs
 from core.present import tables
 from core.present.charts import experiment, portfolio
 from core.present.charts.evidence import evidence
@@ -48,7 +48,9 @@ def awkward(seed):
 @settings(max_examples=25)
 @given(st.integers(0, 10**6))
 def test_any_counts_give_coherent_results_and_words(seed):
-    results = analyze(awkward(seed))
+    plans = {"e0": {"planned_days": 7, "margin": 0.05 * (seed % 2), "control": "v0"}, "e2": {"planned_days": 8}}
+    worths = {f"m{metric}": {"worth": 3} for metric in range(4)}
+    results = analyze(awkward(seed), Settings(experiments=plans, metrics=worths) if seed % 3 else None)
     rows = results.variants
     totals = rows.groupby(["experiment", "metric"])["p_best"].sum(min_count=1).dropna()
     assert np.allclose(totals.astype(float), 1, atol=1e-6)
@@ -60,6 +62,8 @@ def test_any_counts_give_coherent_results_and_words(seed):
     json.loads(text.to_json(results, "history"))
     assert programme(results)["experiments"].sum() == len(results.experiments)
     assert not (waiting_costs(results)["daily_cost"] < 0).any()
+    assert len(ledger(results)) == results.experiments["verdict"].eq("ship").sum()
+    assert not (rows["yearly_lower"] > rows["yearly_upper"]).any()
     words, figures = [text.to_table(results).decode(), text.to_chat(results)], [portfolio.lifts(results.experiments)]
     for name in results.experiments["experiment"]:
         one = results.only(name)

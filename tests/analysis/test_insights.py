@@ -167,3 +167,4 @@ def test_waiting_costs_cover_every_model_in_money_and_account_for_every_experime
     assert costs.loc["wait", "daily_cost"] == pytest.approx(100 * 10, rel=0.01)
     assert costs.loc["undated", "cost_per_1000"] == pytest.approx(1000, rel=0.01)
     assert uncosted(results).dropna().tolist() == ["ended"]
+    assert waiting_costs(analyze(table, Settings(planned_days=7)))["experiment"].tolist() == ["undated"]

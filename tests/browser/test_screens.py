@@ -151,6 +151,13 @@ def test_insights(visit, app, real):
     sees(page, "No decision has been recorded")
 
 
+def test_the_cost_of_waiting_lists_every_running_test(visit, app):
+    rows = "".join(f"t{i},A,9000,450\nt{i},B,9000,{460 + i}\n" for i in range(120))
+    page = upload(visit(app), ("a.csv", f"experiment,variant,visitors,conversions\n{rows}".encode()))
+    sees(click(menu(page, "Insights"), "Cost of waiting", "tab"), "No cost a day for 120 without dates")
+    sees(page, "1 to 100 of 120")
+
+
 def test_plan(visit, app):
     page = visit(f"{app}/plan?rate=5&daily=2200&lift=10")
     sees(page, re.compile(r"Allow 2[78] days"))

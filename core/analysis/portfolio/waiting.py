@@ -29,7 +29,7 @@ def uncosted(results: Results) -> pd.Series:
     table = results.experiments
     causes = [
         (table["decision"].notna(), Uncosted.DECIDED),
-        (table["status"].eq(Status.ENDED), Uncosted.ENDED),
+        (table["status"].eq(Status.ENDED) | table["plan_ended"].astype(bool), Uncosted.ENDED),
         (table["verdict"].eq(Verdict.CHECK_DATA), Uncosted.BROKEN),
         (table["too_little"].astype(bool), Uncosted.TOO_LITTLE),
         (table["guardrail"].ne(""), Uncosted.GUARDRAIL),

@@ -119,4 +119,8 @@ def _amounts(rows: pd.DataFrame, currency: str | None) -> dict[str, pd.Series]:
 
 
 def _labels(keys: pd.Series) -> pd.Series:
-    return (keys.dt.strftime("%Y Q%q") if isinstance(keys.dtype, pd.PeriodDtype) else keys).astype("str").fillna("None")
+    return (
+        (keys.dt.strftime("%Y Q%q") if isinstance(keys.dtype, pd.PeriodDtype) else keys)
+        .astype("str")
+        .fillna("Not given")
+    )

@@ -106,7 +106,7 @@ def _roughly(count: float) -> str:
 
 def _record(groups: pd.DataFrame, label: str, *, gains: bool) -> pd.DataFrame:
     table = {
-        label: groups.index.astype("str").fillna("None"),
+        label: groups.index.astype("str").fillna("Not given"),
         "Tests": groups["usable"].map(wording.count),
         "Winners": groups["winners"].map(wording.count),
         "Win rate": groups["win_rate"].map(_share),

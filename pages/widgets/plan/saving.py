@@ -39,6 +39,7 @@ def _form(plan: Plan, days: int) -> None:
         definition = definition.updated({field: text.strip() for field, text in purpose.items() if text.strip()})
         if visit.can_save:
             plans.plan_ahead(visit, name, definition)
+            st.toast(f"**Saved {session.where_saved()}.** It applies once its data arrives.", icon=":material/check:")
             st.rerun()
         patch = Definitions(experiments={plans.new_name(visit, name): definition}).as_patch()
     except (ValueError, TeamError) as error:
@@ -58,7 +59,7 @@ def upcoming_plans() -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 said = wording.clipped("; ".join(described_own(plan)), 240)
                 st.markdown(
-                    f"**{escape_markdown(wording.clipped(name))}** :gray[{escape_markdown(said)}]", width="stretch"
+                    f"**{escape_markdown(wording.clipped(name))}** :small[{escape_markdown(said)}]", width="stretch"
                 )
                 if visit.can_save:
                     st.button("Remove", f"remove plan {name}", on_click=_remove, args=[name], size="small")
