@@ -15,6 +15,7 @@ from pages.widgets.data.imports import imports
 from pages.widgets.data.sources import data_files, live_sources
 from pages.widgets.data.upload_card import upload_card
 from pages.widgets.data.uploader import paste_cells, uploader
+from pages.widgets.example import leaving
 from pages.widgets.heading import heading
 
 EXAMPLE = pd.DataFrame(
@@ -38,7 +39,7 @@ def headline(visit: Visit) -> None:
         elif ready:
             st.subheader(f"{plural(ready, 'experiment')} ready.", anchor=False, width="content")
             if st.button("Open the Portfolio", type="primary", icon=":material/arrow_forward:", icon_position="right"):
-                address.open_screen("portfolio")
+                address.open_screen("portfolio", **leaving())
         elif visit.ledger.in_effect:
             st.subheader("Drop the newest export to update your experiments.", anchor=False)
         else:

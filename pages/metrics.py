@@ -1,11 +1,13 @@
 """Metrics: what does each one mean, and which of that is only a guess?"""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from core.models import MODELS
+from core.present.counting import Countings
 from core.present.definitions import described, described_own, goal_in_use, role_in_use
 from core.wording import clipped, plural
 from core.workspace import catalogue, defining
@@ -17,6 +19,7 @@ from pages.shell import session
 from pages.shell.markdown import escape_markdown
 from pages.shell.navigation import enter
 from pages.widgets import controls
+from pages.widgets.counting import counting_button, new_ratios
 from pages.widgets.definitions import Inputs, metric_card, reach_note
 from pages.widgets.heading import heading
 from pages.widgets.tables import experiment_table
@@ -57,7 +60,9 @@ def where_changes_go(reach: Reach) -> None:
 
 def metric_row(metric: Any, layers: Layers, columns: int, *, is_private: bool) -> None:
     inputs = Inputs(layers, ("metrics", metric.metric))
-    caption = f"{MODELS[metric.model].title} · {plural(metric.experiments, 'experiment')}"
+    counted = Countings(layers.current).phrase(metric.metric)
+    kind = counted if inputs.value("per") else ", ".join(filter(None, [MODELS[metric.model].title, counted]))
+    caption = f"{escape_markdown(kind)} · {plural(metric.experiments, 'experiment')}"
     notes = [
         f"This {noun} is not used in {plural(overridden, 'experiment')} whose file or definitions give one."
         for field, noun, overridden in (("role", "role", metric.role_own), ("goal", "direction", metric.goal_own))
@@ -65,7 +70,12 @@ def metric_row(metric: Any, layers: Layers, columns: int, *, is_private: bool) -
     ]
     if is_private:
         notes.append("It is in a file that is not saved, so a change is a what-if.")
-    with metric_card(metric.metric, caption, badges=badge(metric), notes=notes, inputs=columns):
+    if metric.not_as_defined:
+        notes.append(
+            f"Counted in full in {plural(metric.not_as_defined, 'experiment')}, until its rows are read again."
+        )
+    counting = partial(counting_button, inputs, metric)
+    with metric_card(metric.metric, caption, badges=badge(metric), notes=notes, inputs=columns, below=counting):
         inputs.choice("role", role_in_use(metric))
         inputs.choice("goal", goal_in_use(metric))
         inputs.margin(applies=metric.guardrail > 0)
@@ -128,6 +138,7 @@ with st.container(gap="xxsmall"):
     where_changes_go(audience.at_best)
 
 with st.container():
+    new_ratios(board)
     if len(metrics) > METRICS_A_PAGE:
         words = controls.search("Search", "find_metric", clears=["metric_page"], placeholder="Search metrics")
         metrics = catalogue.search(metrics, words)

@@ -13,6 +13,7 @@ from ..domain.metric import Goal, Role
 from ..domain.verdict import Verdict
 from ..models import MODELS
 from ..wording import EMPTY
+from .counting import metric_titles
 from .labels import LABELS, VERDICTS, to_do
 from .money import money
 from .plans import call_due, has_and_needs
@@ -145,7 +146,11 @@ def scorecard(one: Results) -> pd.DataFrame:
     metrics = rows.drop_duplicates("metric")
     guessed = np.where(one.measured.arms.metric.goal_guessed[metrics.index], " (a guess)", "")
     goals = metrics["goal"].str.title() + guessed
-    about = {"Metric": metrics["metric"], "Role": metrics["role"].str.title(), "Better is": goals}
+    about = {
+        "Metric": metrics["metric"].map(metric_titles(one)),
+        "Role": metrics["role"].str.title(),
+        "Better is": goals,
+    }
     names = [f"“{name}”" for name in rows["variant"].unique()]
     by_variant = pd.DataFrame(np.reshape(cells, (len(metrics), -1)), metrics.index, names)
     return pd.DataFrame(about).join(by_variant).loc[metrics["role"].map(ROLE_ORDER).sort_values(kind="stable").index]

@@ -17,6 +17,7 @@ from ..present.record import note_line
 from .cache import Cache
 from .catalogue import catalogue
 from .definitions import Layers
+from .ratios import Sums
 from .search import having
 
 SEARCHED = ["experiment", "owner", "description", "metric", "leader", "challenger"]
@@ -30,6 +31,7 @@ class Board:
     """Results, with what is derived from them worked out once. `is_sample` marks the simulated sample."""
 
     results: Results
+    counts: Counts
     is_sample: bool = False
     news: Cache[list[Item]] = field(default_factory=Cache, repr=False)
 
@@ -53,6 +55,10 @@ class Board:
     @cached_property
     def metrics(self) -> pd.DataFrame:
         return catalogue(self.results)
+
+    @cached_property
+    def sums(self) -> Sums:
+        return Sums(self.counts.table)
 
     def metric(self, name: str) -> pd.Series:
         return self.metrics.loc[fold(name)]
@@ -121,7 +127,7 @@ class Boards:
         def make() -> Board:
             source = "a simulated sample" if is_sample else ""
             experiments = _with_record(results.experiments, decisions, notes)
-            return Board(replace(results, experiments=experiments, source=source), is_sample)
+            return Board(replace(results, experiments=experiments, source=source), counts, is_sample)
 
         return self._boards.get((counts.digest, layers.key, decided, is_sample), make)
 

@@ -5,6 +5,7 @@ import pandas as pd
 from ..analysis.results import Results
 from ..domain.metric import Goal, Role, Source
 from ..meaning.statements import fold
+from ..models.ratio import MODEL as RATIO
 
 
 def catalogue(results: Results) -> pd.DataFrame:
@@ -12,11 +13,12 @@ def catalogue(results: Results) -> pd.DataFrame:
 
     Beside `metric`, `model` and `is_asked`, each column counts experiments: all that have it, those in which it has
     each role or is better `lower`, and those in which its role or its goal is `guessed`, is `in_file`, or is in any
-    way their `own`.
+    way their `own`; and those in which it is `of_people`, is `dated`, `has_history` or is `not_as_defined`.
     """
     rows = results.metrics
     is_alone = ~rows["experiment"].duplicated(keep=False)  # an only metric decides, and that is no guess
     not_own = [Source.GUESS, Source.METRIC]
+    metric, sums = results.measured.arms.metric[rows.index], results.measured.counted[rows.index]
     marks = pd.DataFrame(
         {
             "experiments": True,
@@ -30,6 +32,10 @@ def catalogue(results: Results) -> pd.DataFrame:
             "goal_own": ~rows["goal_source"].isin(not_own),
             "may_repeat": rows["may_repeat"],
             "may_return": rows["may_return"] & rows["repeats"].eq(True),
+            "of_people": metric.of_people | rows["model"].eq(RATIO.name),
+            "not_as_defined": pd.notna(metric.lacks),
+            "dated": metric.dated,
+            "has_history": sums.squares_left > 0,
         }
     )
     names = rows["metric"].map({name: fold(name) for name in rows["metric"].unique()}).rename("name")

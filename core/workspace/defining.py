@@ -39,6 +39,8 @@ class Audience:
     def at_best(self) -> Reach:
         """For whatever is in the shared data alone."""
         visit = self._visit
+        if visit.in_example:
+            return Reach.SAMPLE
         if not visit.workspace.database:
             return Reach.NO_DATABASE
         if not visit.who.may_edit:

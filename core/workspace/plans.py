@@ -1,6 +1,7 @@
 """Plans that are changed while a test runs, and plans for tests that have no data yet."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ..domain.definitions import ExperimentDefinition
@@ -47,6 +48,7 @@ def plan_ahead(visit: Visit, name: str, plan: ExperimentDefinition) -> None:
         ValueError: The name is missing, or is that of an experiment with data.
         TeamError: It cannot be saved.
     """
+    visit = replace(visit, in_example=False, what_ifs={})  # the plan is the team's, whatever is on the screen
     name = new_name(visit, name)
     saved = visit.layers.saved.as_patch().get("experiments", {})
     change = dict.fromkeys(ExperimentDefinition.model_fields) | plan.model_dump(mode="json", exclude_defaults=True)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..analysis.portfolio.news import RECENT
 from ..analysis.results import Results
+from ..domain.counts import Counts
 from ..domain.forms import forms_to_count
 from ..domain.problem import Problem
 from ..domain.settings import Settings
@@ -16,6 +17,7 @@ from ..meaning.statements import fold
 from ..present.news import Item
 from ..reading.problems import tabulate
 from ..wording import quoted
+from . import example
 from .access import Visitor
 from .board import Board
 from .definitions import Layers
@@ -42,6 +44,7 @@ class Visit:
         deployed: The settings file.
         what_ifs: This person's changes to the team's settings, as a link gives them.
         uploads: Their own files, which outlive the request.
+        in_example: They are looking at the simulated assignments and events, in place of all other data.
     """
 
     workspace: Workspace
@@ -49,6 +52,7 @@ class Visit:
     deployed: Settings = field(default_factory=Settings)
     what_ifs: Mapping[str, str] = field(default_factory=dict)
     uploads: Uploads = field(default_factory=Uploads)
+    in_example: bool = False
 
     def __post_init__(self) -> None:
         self.workspace.follow(self.deployed)
@@ -61,7 +65,7 @@ class Visit:
     def intake(self) -> Intake:
         """This person's own files are counted with their what-ifs too."""
         forms = self.workspace.forms(self.who)
-        if self.what_ifs:
+        if self.what_ifs and not self.in_example:
             forms |= forms_to_count(self.layers.current)
         return Intake(self.workspace, self.who, self.uploads, forms)
 
@@ -71,17 +75,22 @@ class Visit:
 
     @property
     def layers(self) -> Layers:
+        if self.in_example:
+            return Layers(example.DEFINITIONS, what_ifs=self.what_ifs)
         return Layers(self.deployed, self.workspace.saved(self.who).definitions, self.what_ifs)
 
     def board(self) -> Board:
         """The shared data under this person's unsaved uploads, or the sample while there is neither."""
+        if self.in_example:
+            return self._sample_board(example.example_counts())
         preview = self.intake.preview()
         counts, boards = preview.counts, self.workspace.boards if preview.own.table.empty else self.uploads.boards
         if counts.table.empty:
-            return self.workspace.boards.get(
-                sample_counts(), self.layers, NOTHING.decisions, NOTHING.notes, is_sample=True
-            )
+            return self._sample_board(sample_counts())
         return boards.get(counts, self.layers, self.decisions(), self.notes())
+
+    def _sample_board(self, counts: Counts) -> Board:
+        return self.workspace.boards.get(counts, self.layers, NOTHING.decisions, NOTHING.notes, is_sample=True)
 
     def shared_results(self) -> Results:
         """The results for a job that nobody is watching: never the sample's, and never incomplete without saying so.

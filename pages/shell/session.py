@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 SETTINGS = list(Settings.model_fields)
 DEFINITIONS = list(Definitions.model_fields)
 THRESHOLDS = [name for name in SETTINGS if name not in DEFINITIONS]
+EXAMPLE = "example"  # the parameter that shows the simulated assignments and events
 
 
 def visit() -> Visit:
@@ -140,7 +141,9 @@ def _carry(what_ifs: Mapping[str, str]) -> None:
 def _linked_visit() -> Visit:
     app = gate.deployment()
     who = gate.admit(app)
-    return Visit(app.workspace(), who, _deployed_settings(), address.texts(SETTINGS), state().uploads)
+    return Visit(
+        app.workspace(), who, _deployed_settings(), address.texts(SETTINGS), state().uploads, address.flag(EXAMPLE)
+    )
 
 
 def _deployed_settings() -> Settings:

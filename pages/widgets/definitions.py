@@ -90,13 +90,21 @@ class Inputs:
 
 
 def metric_card(
-    name: str, caption: str, *, badges: str = "", notes: Sequence[str] = (), inputs: int = 3
+    name: str,
+    caption: str,
+    *,
+    badges: str = "",
+    notes: Sequence[str] = (),
+    inputs: int = 3,
+    below: Callable[[], None] | None = None,
 ) -> DeltaGenerator:
-    """Returns the place for that many `inputs` in a row. All but the `name` is Markdown."""
+    """Returns the place for that many `inputs` in a row. All but the `name` is Markdown. `below` draws under it."""
     about, place = st.container(border=True).columns([2, inputs + 1], vertical_alignment="center")
     with about, st.container(gap=None):
         st.markdown(f"**{escape_markdown(clipped(name, 80))}** {badges}")
         st.caption(caption)
         for note in notes:
             st.markdown(f":small[:orange[:material/warning: {note}]]")
+        if below:
+            below()
     return place.grid(inputs, min_column_width=150)

@@ -9,6 +9,7 @@ from core import Results, wording
 from core.domain.metric import Goal
 from core.present import tables
 from core.present.charts import experiment as charts
+from core.present.counting import counted_as, history_note, is_of_people
 from core.present.labels import TERMS, VERDICTS, call
 from core.present.overview import check_title, facts, key_figures
 from core.present.reasons import why
@@ -26,6 +27,7 @@ from pages.widgets.tables import show_table
 from pages.widgets.verdicts import LOOKS
 
 MOST_SEGMENTS_NAMED = 6
+HISTORY = "It also corrects for a variant that drew better customers by luck. Observed, below, stays as counted."
 
 
 def experiment_view(one: Results, confirm_split: ConfirmSplit, board: Board | None = None) -> None:
@@ -44,6 +46,9 @@ def experiment_view(one: Results, confirm_split: ConfirmSplit, board: Board | No
         blocking_checks(one, confirm_split)
 
     metric = _choices(one, experiment) if board else experiment.metric
+    with st.container():
+        for note in history_note(one, metric):
+            st.markdown(f":small[:blue[:material/history:] {escape_markdown(note)}]", help=HISTORY)
     left, right = st.columns([5, 3])
     with left, st.card("Where each variant's true value lies", height="stretch"):
         _posteriors(one, metric)
@@ -98,6 +103,8 @@ def _choices(one: Results, experiment: Any) -> str:
         if len(labels) > 1:
             look: dict[str, Any] = {"width": 320, "label_visibility": "collapsed", "icon": ":material/straighten:"}
             metric = controls.select("Metric", "metric", labels, deciding, **look)
+        if counted := counted_as(one, one.variants[one.variants["metric"] == metric][:1]).iloc[0]:
+            st.badge(escape_markdown(counted), color="gray", icon=":material/function:")
         if metric != deciding:
             st.button("Let this metric decide", on_click=_let_decide, args=[name, metric])
         st.toggle(
@@ -161,7 +168,10 @@ def _scorecard(one: Results) -> None:
 
 
 def _over_time(one: Results, metric: str) -> None:
-    st.caption("How the figures stood at the end of each day, counting all the days up to it.")
+    if is_of_people(one):
+        st.caption("Each day adds the people who entered the test on it, with all that they have done since.")
+    else:
+        st.caption("How the figures stood at the end of each day, counting all the days up to it.")
     with st.grid(3, min_column_width=320):
         for title, figure in charts.over_time(one, one.history(metric), metric).items():
             with st.card(title):

@@ -10,9 +10,10 @@ from core.wording import plural
 from core.workspace import defining
 from core.workspace.board import Board
 from core.workspace.visit import Visit
-from pages.shell import session
+from pages.shell import address, session
 from pages.shell.markdown import escape_markdown
 from pages.shell.state import state
+from pages.widgets.example import example_notice
 from pages.widgets.times import local_time
 
 MOST_PHRASES = 5
@@ -24,12 +25,13 @@ def heading(title: str, board: Board | None = None) -> DeltaGenerator:
     with st.container(horizontal_alignment="distribute", **row):
         with st.container(width="content", **row):
             st.title(title, anchor=False, width="content")
-            if board and board.is_sample:
+            if board and board.is_sample and not address.flag(session.EXAMPLE):
                 tip = "Your own data replaces it."
                 st.badge("Simulated sample", color="gray", icon=":material/experiment:", help=tip)
         actions = st.container(width="content", gap="xsmall", **row)  # on a phone they go below, together
     with st.container():  # one slot, so that a notice coming or going redraws nothing below it
         visit = session.visit()
+        example_notice()
         _failure()
         _what_ifs(visit)
         _stale_data(visit)

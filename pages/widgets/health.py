@@ -9,6 +9,7 @@ from core import Results, wording
 from core.domain.verdict import Flag
 from core.present import tables
 from core.present.charts.evidence import evidence
+from core.present.interactions import checked_against
 from core.present.overview import check_title
 from pages.shell.markdown import escape_markdown
 from pages.widgets.charts import show_chart
@@ -30,6 +31,7 @@ def health_tab(one: Results, confirm_split: ConfirmSplit) -> None:
         st.markdown("Nothing else was found, besides what is shown at the top.")
     for check in one.checks[~one.checks["blocks"]].itertuples():
         _check(one, check, confirm_split)
+    st.caption(f":material/join_inner: {escape_markdown(checked_against(one))}")
     if len(one.problems):
         st.markdown("**Left out of this experiment's data**")
         show_table(tables.problems(one.problems), "Problems in this experiment's data")

@@ -18,6 +18,8 @@ MOST_NOTES = 8
 
 
 def uploaded(visit: Visit) -> None:
+    if visit.in_example:
+        return
     uploads, preview = visit.uploads, visit.intake.preview()
     pending = preview.pending
     saved = [each for each in visit.ledger.in_effect if each.id in uploads.saved and each.name in uploads.unchecked]

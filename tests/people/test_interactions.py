@@ -7,6 +7,7 @@ from scipy import optimize, stats
 
 from core import analyze, read
 from core.people import rules
+from core.present.reports.text import to_table
 from core.reading import combine
 from core.workspace.ledger.figures import renamed
 from tests.people.shop import analysed, as_files
@@ -45,7 +46,7 @@ def test_two_winners_that_lose_together_are_both_held_and_the_best_combination_i
     cells = pair(results).set_index(["variant", "other_variant"]).sort_index()
     np.testing.assert_allclose(cells[["people", "observed"]], expected)
     assert cells.index[cells["is_best"]].tolist() == [("B", "control")]
-    assert all(f"{rate:.1%}" in results.checks["message"].iloc[0] for rate in expected["mean"])
+    assert all(f"{rate:.1%}" in to_table(results).decode() for rate in expected["mean"])
 
 
 def test_two_honest_gains_multiply_and_are_no_interaction():

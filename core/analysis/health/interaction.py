@@ -8,12 +8,9 @@ import pandas as pd
 
 from ...domain.verdict import Flag
 from ...inference.groups import Array
-from ...models import MODELS
 from ...wording import listed, plural, quoted
 from ..measurement import Measurement
 from .check import Check
-
-MOST_CELLS_TOLD = 4
 
 
 def flagged_pairs(measured: Measurement) -> pd.DataFrame:
@@ -29,13 +26,6 @@ def cells_of(measured: Measurement, pair: Any) -> pd.DataFrame:
     assert measured.interactions
     cells = measured.interactions.cells
     return cells[cells["experiment"].eq(pair.experiment) & cells["other"].eq(pair.other)]
-
-
-def write_cell(measured: Measurement, pair: Any, value: float) -> str:
-    """In the format of the metric that the pair was tested on."""
-    metric = measured.arms.metric
-    own = metric.model[(metric.experiment_id == pair.experiment_id) & (metric.name == pair.metric)]
-    return (own[0] if len(own) else MODELS["mean"]).format(value)
 
 
 class Interaction(Check):
@@ -65,14 +55,9 @@ class Interaction(Check):
                 f"Among the {people} that it shares with {other}, the variant in one goes with the variant in the "
                 f"other, so either test may be showing the other's effect.{more}"
             )
-        told = [
-            f"{quoted(cell.variant)} with {quoted(cell.other_variant)} {write_cell(self.measured, pair, cell.observed)}"
-            for cell in cells.sort_values("observed", ascending=False).itertuples()
-        ]
         best = next(cells[cells["is_best"]].itertuples())
-        figures = f": {', '.join(told)}" if len(told) <= MOST_CELLS_TOLD else ""
         return (
-            f"Its effect on {quoted(pair.metric)} depends on the variant in {other}{figures}. The best combination is "
+            f"Its effect on {quoted(pair.metric)} depends on the variant in {other}. The best combination is "
             f"{quoted(best.variant)} here with {quoted(best.other_variant)} there.{more}"
         )
 

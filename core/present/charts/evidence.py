@@ -9,7 +9,9 @@ from ... import wording
 from ...analysis.health.outlier import largest_values
 from ...analysis.results import Results
 from ...domain.verdict import Flag
+from ..interactions import tangles
 from .bars import bars
+from .cells import cells
 from .experiment import MOST_ROWS, of_metric, time_axis
 from .figure import GREY, Figure, variant_colours
 from .lines import lines
@@ -42,6 +44,14 @@ class Scene:
 
     def observed(self) -> Captioned:
         return self._by_variant("As observed", self.peers["observed"], self.model.format)
+
+    def unadjusted(self) -> Captioned:
+        about = "As observed. Some of the gap may be from before the test."
+        return self._by_variant(about, self.peers["observed"], self.model.format)
+
+    def combinations(self) -> Captioned:
+        worst = tangles(self.one)[0]
+        return worst.caption, cells(worst.values, worst.texts, worst.caption)
 
     def like_for_like(self) -> Captioned:
         pooled, within = self.measured.comparison.effect.lift, self.measured.strata.like_for_like.lift
@@ -97,8 +107,8 @@ PICTURES: dict[Flag, Callable[[Scene], Captioned]] = {
     Flag.OUTLIER: Scene.outlier,
     Flag.CROSSOVER: Scene.crossovers,
     Flag.LARGE_LIFT: Scene.observed,
-    Flag.INTERACTION: Scene.observed,
-    Flag.IMBALANCE: Scene.observed,
+    Flag.INTERACTION: Scene.combinations,
+    Flag.IMBALANCE: Scene.unadjusted,
     Flag.NOT_AS_DEFINED: Scene.observed,
     Flag.STALE: Scene.daily_traffic,
 }

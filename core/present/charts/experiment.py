@@ -6,6 +6,7 @@ import pandas as pd
 from ... import wording
 from ...analysis.results import Results
 from ...models import MODELS
+from ..counting import counted_as
 from ..shown import shown
 from .bars import bars
 from .densities import densities
@@ -41,6 +42,8 @@ def posterior_curves(one: Results, metric: str, *, height: int = 250, strips: bo
     ].head(MOST_FILLED)
     plain = metric.lower() in (model.default_metric, model.name, model.title.lower())
     what = model.title if plain else f"{wording.clipped(metric, 24)}: {model.title.lower()}"
+    if counted := counted_as(one, rows[:1]).iloc[0]:
+        what = f"{wording.clipped(metric, 24)} ({counted})"
     return densities(
         posteriors,
         variant_colours(rows),

@@ -14,6 +14,8 @@ from ...wording import percent
 from .. import tables
 from ..charts import experiment, portfolio
 from ..charts.figure import VERDICT_COLOURS, Figure
+from ..counting import counting_notes
+from ..interactions import as_table, checked_against, pairs_checked, tangles
 from ..labels import LABELS, call
 from ..money import money_note, worth_notes
 from ..plans import plan_notes
@@ -40,7 +42,7 @@ def to_html(results: Results) -> bytes:
             title=ordered["experiment"].iloc[0] if alone else "Experiment report",
             today=f"{date.today():%d %B %Y}".lstrip("0"),
             headline=tables.headline(ordered),
-            settings=provenance(results) + ([] if alone else money_note(ordered)),
+            settings=provenance(results) + ([] if alone else money_note(ordered)) + pairs_checked(results),
             interval=percent(results.settings.interval),
             portfolio=None if alone else tables.portfolio(ordered, results.settings.currency),
             overview=None if alone else _picture(portfolio.lifts(ordered), 900),
@@ -66,7 +68,9 @@ def _detail(one: Results, it: Any, in_full: bool) -> dict[str, Any]:
         "reason": why(it),
         "decision": decision_of(it),
         "written": notes_of(it),
-        "notes": [*plan_notes(it), *worth_notes(one), *assumptions(it), *checks],
+        "notes": [*plan_notes(it), *worth_notes(one), *assumptions(it), *counting_notes(one, it.metric), *checks],
+        "tangles": [(each.caption, as_table(each)) for each in tangles(one)],
+        "checked": checked_against(one) if in_full or len(one.interactions) else "",
         "curves": _picture(experiment.posterior_curves(one, it.metric, height=230 if in_full else 130), 900),
         "variants": tables.variants(one, it.metric),
         "scorecard": tables.scorecard(one) if one.variants["metric"].nunique() > 1 else None,

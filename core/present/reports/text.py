@@ -13,6 +13,8 @@ from ...domain.verdict import Verdict
 from ...models import MODELS
 from ...reading import neutralise
 from .. import tables
+from ..counting import counting_notes
+from ..interactions import as_table, checked_against, pairs_checked, tangles
 from ..money import money_note, worth_notes
 from ..plans import plan_notes
 from ..questions import Asked, gathered
@@ -63,15 +65,13 @@ def to_table(results: Results, table: str | None = None) -> bytes:
         for it in ordered.itertuples():
             one = results.only(it.experiment)
             notes = [f"Note: {message}" for message in one.checks.loc[~one.checks["blocks"], "message"]]
-            parts.append(
-                "\n".join(
-                    map(
-                        printable,
-                        [it.experiment, it.reason, *plan_notes(it), *worth_notes(one), *assumptions(it), *notes],
-                    )
-                )
-            )
+            notes += [checked_against(one)] if len(one.interactions) else []
+            lines = [it.experiment, it.reason, *plan_notes(it), *worth_notes(one), *assumptions(it)]
+            parts.append("\n".join(map(printable, [*lines, *counting_notes(one, it.metric), *notes])))
             parts.append(_aligned(tables.variants(one, it.metric)))
+            parts += [f"{printable(each.caption)}\n{_aligned(as_table(each))}" for each in tangles(one)]
+    if table in (None, "interactions"):
+        parts += pairs_checked(results)
     if made := _decided(ordered):
         parts.append("\n".join(map(printable, ["Decided", *made])))
     if not table:
@@ -150,7 +150,7 @@ def _cell(value: object) -> str:
 
 def _aligned(table: pd.DataFrame) -> str:
     columns = [
-        [name, *(wording.clipped(printable(text), 200 if name.islower() else 40) for text in column)]
+        [printable(name), *(wording.clipped(printable(text), 200 if name.islower() else 40) for text in column)]
         for name, column in table.items()
     ]
     widths = [max(map(len, column)) for column in columns]

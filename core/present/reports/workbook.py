@@ -12,6 +12,8 @@ from ...models import MODELS
 from ...wording import short_of_the_bar
 from .. import tables
 from ..charts.figure import VERDICT_COLOURS
+from ..counting import counted_as, history_gain
+from ..interactions import model_names, pairs_checked
 from ..labels import LABELS
 from ..money import UNVALUED, money_note
 from ..record import RECORD
@@ -41,12 +43,20 @@ COLUMNS = {
     "decision_note": Column("Decided because", 62),
     "reason": Column("Why", 80),
     "metric": Column("Metric", 18),
+    "counted_as": Column("Counted as", 26),
     "role": Column("Role", 11),
     "variant": Column("Variant", 20),
+    "other": Column("Other experiment", 34),
+    "other_variant": Column("Its variant", 20),
+    "people": Column("People", 10, "#,##0"),
     "is_control": Column("Control", 9),
     "leader": Column("Leader", 20),
     "sample_size": Column("Sample size", 13, "#,##0"),
     "observed": Column("Observed", 11, OWN_UNITS),
+    "is_best": Column("Best", 8),
+    "finding": Column("Finding", 28),
+    "p_interaction": Column("p of interaction", 16, "0.0000"),
+    "p_independent": Column("p of independence", 18, "0.0000"),
     "estimate": Column("Estimate", 11, OWN_UNITS),
     "estimate_lower": Column("Estimate from", 14, OWN_UNITS),
     "estimate_upper": Column("Estimate to", 13, OWN_UNITS),
@@ -56,6 +66,7 @@ COLUMNS = {
     "lift_lower": Column("Lift from", 10, LIFT),
     "lift_upper": Column("Lift to", 10, LIFT),
     "realistic_lift": Column("Expect", 10, LIFT),
+    "history_gain": Column("History, as more visitors", 24, "+0%"),
     "valued_metric": Column("Valued on", 18),
     "yearly_claimed": Column("Claimed a year", 15, MONEY),
     "yearly_value": Column("Value a year", 15, MONEY),
@@ -83,6 +94,7 @@ COLUMNS = {
     "fix": Column("What to do", 70),
 }
 OPTIONAL = {"valued_metric", "yearly_claimed", "yearly_value", "yearly_lower", "yearly_upper", "unvalued"}
+OPTIONAL |= {"counted_as", "history_gain"}
 OPTIONAL |= {
     "call_date",
     "planned_end",
@@ -98,11 +110,13 @@ def to_xlsx(results: Results) -> bytes:
     experiments = _as_on_screen(tables.decisions_first(results.experiments))
     sheets = {
         "Experiments": experiments.assign(flags=experiments["flags"].map(tables.health)),
-        "Variants": _as_on_screen(results.variants).drop(columns=["verdict", "flags"]),
+        "Variants": _as_on_screen(results.variants).drop(columns=["verdict", "flags"]).assign(**_counting(results)),
         "Health": results.checks,
+        "Interactions": _interactions(results),
         "Problems": results.problems,
     }
-    return _book(sheets, [tables.headline(results.experiments), *_about_money(results), *provenance(results)])
+    about = [*_about_money(results), *pairs_checked(results), *provenance(results)]
+    return _book(sheets, [tables.headline(results.experiments), *about])
 
 
 def ledger_to_xlsx(results: Results, entries: pd.DataFrame, title: str) -> bytes:
@@ -110,6 +124,26 @@ def ledger_to_xlsx(results: Results, entries: pd.DataFrame, title: str) -> bytes
     rows = shown(entries).drop(columns="verdict")
     rows = rows.assign(quarter=rows["quarter"].dt.strftime("%Y Q%q"), unvalued=rows["unvalued"].map(UNVALUED))
     return _book({title: rows}, [f"{title}.", *_about_money(results), *provenance(results)])
+
+
+def _counting(results: Results) -> dict[str, pd.Series]:
+    if results.variants.empty:
+        return {}
+    counted = counted_as(results, results.variants)
+    return {"counted_as": counted.mask(counted == ""), "history_gain": history_gain(results.variants)}
+
+
+def _interactions(results: Results) -> pd.DataFrame:
+    if (cells := results.interactions).empty:
+        return cells
+    findings = {
+        "They interact": cells["interacts"],
+        "Not assigned independently": ~cells["independent"],
+        "Too little data to check": cells["p_interaction"].isna(),
+    }
+    finding = np.select(list(findings.values()), list(findings), "No sign of an interaction")
+    best = pd.Series("★", cells.index).where(cells["is_best"] & cells["interacts"])
+    return cells.assign(finding=finding, is_best=best, model=model_names(results, cells))
 
 
 def _about_money(results: Results) -> list[str]:

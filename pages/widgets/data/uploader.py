@@ -12,6 +12,7 @@ from core.workspace.uploads import File
 from pages.shell import address, session
 from pages.shell.progress import progress_bar
 from pages.shell.state import state
+from pages.widgets.example import example_offer, leaving
 
 UNNAMED = "Pasted cells"
 # These were chosen for the data that was there before, and could hide what has just come.
@@ -26,6 +27,7 @@ def uploader() -> None:
         _take(files)
         address.change(**OUTDATED)
         st.rerun()
+    example_offer(OUTDATED)
 
 
 def upload_button(*, primary: bool) -> None:
@@ -34,6 +36,7 @@ def upload_button(*, primary: bool) -> None:
     with st.popover("Upload", icon=":material/upload:", type="primary" if primary else "secondary", key=key):
         files = _drop_zone()
         if not files:
+            example_offer(OUTDATED)
             return
         if not _take(files):
             address.open_screen("data", **OUTDATED)
@@ -75,6 +78,7 @@ def _take(files: Sequence[UploadedFile]) -> bool:
 
 def _upload(files: Sequence[File], *, pasted: bool = False) -> bool:
     """True if nothing about these files needs the visitor's attention."""
+    address.change(**leaving())
     with session.saving(), progress_bar():
         return session.visit().intake.upload(files, pasted=pasted)
     return False

@@ -100,14 +100,13 @@ def _numbers(found: BlockSums, sums: Sums, origin: Origin) -> Iterator[tuple[int
         if history:
             shift = found.moments.people * (history.moments.mean[:, at] - found.moments.mean[:, at])
             numbers |= _after_history(history.applies[:, at], shift, history.moments.sd[:, at])
-        if at in crossed:
-            left = history.moments if history else found.moments
-            pairs = {
-                measures[other].name: (found.moments.correlation(at, other), left.correlation(at, other))
-                for other in crossed
-                if other != at and measures[other].window_days == measure.window_days
-            }
-            numbers["correlations"] = correlations_as_text(len(metric), pairs)
+        left = history.moments if history else found.moments
+        pairs = {
+            measures[other].name: (found.moments.correlation(at, other), left.correlation(at, other))
+            for other in crossed
+            if at in crossed and other != at and measures[other].window_days == measure.window_days
+        }
+        numbers["correlations"] = correlations_as_text(len(metric), pairs)  # even with none, it marks people's rows
         yield block.quantities[at], numbers
 
 
