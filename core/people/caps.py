@@ -10,7 +10,7 @@ from sqlalchemy import func
 from .inputs import Capped, Database, People
 from .rules import Rules
 from .sql import ZERO, Columns, select, whole
-from .sums import everyone_in
+from .adding import everyone_in
 
 BINS_PER_FACTOR_E = 1000  # so a limit is within 0.1% of the quantile
 

@@ -1,7 +1,7 @@
 """What a caller says about its tables. Each column is a SQL expression, and each time is whole seconds since 1970."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -139,9 +139,9 @@ class Database(ABC):
         """The rows of a query that several others read."""
         return query.cte()
 
-    def by_slice(self, people: People, work: Callable[["Database", People], T]) -> list[T]:
+    def by_slice(self, people: People, work: Callable[["Database", People], T]) -> Iterator[T]:
         """Do some work on each slice of the people, with all of their rows. A warehouse divides its work by itself."""
-        return [work(self, people)]
+        yield work(self, people)
 
 
 @dataclass(frozen=True)

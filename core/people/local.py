@@ -130,27 +130,26 @@ class LocalDatabase(Database):
         finally:
             self.connection.execute("SET threads = 1")
 
-    def by_slice(self, people: People, work: Callable[[Database, People], T]) -> list[T]:
+    def by_slice(self, people: People, work: Callable[[Database, People], T]) -> Iterator[T]:
         def run(some: People, rows: Mapping[str, Rows]) -> T:
             tables = {name: self.tables[name].rows[run] for name, (run, _) in rows.items()}
             masks = {name: mask() for name, (_, mask) in rows.items() if mask}
             with self.connection.cursor() as cursor:
                 return work(Session(cursor, tables, masks), some)
 
-        slices, results = list(self._slices(people)), []
+        slices = list(self._slices(people))
         with ThreadPoolExecutor(WORKERS) as pool:
-            for result in pool.map(run, *zip(*slices, strict=True)):
-                results.append(result)
+            for done, result in enumerate(pool.map(run, *zip(*slices, strict=True)), 1):
                 if len(slices) > 1:
-                    progress.report("Counting people", len(results) / len(slices))
-        return results
+                    progress.report("Counting people", done / len(slices))
+                yield result
 
     def _slices(self, people: People) -> Iterator[tuple[People, Mapping[str, Rows]]]:
         rows = sum(len(table.rows) for table in self.tables.values())
         if rows <= SLICE_ROWS:
             yield people, dict.fromkeys(self.tables, (slice(None), None))
         elif people.events or ("experiment" in people.names and people.person is not None):
-            wanted = min(rows // SLICE_ROWS + 1, 255)
+            wanted = min(2 * rows // SLICE_ROWS + 1, 255)  # a join needs twice the memory for its rows
             numbers = {name: self._by_part(table, lambda part: part % wanted) for name, table in self.tables.items()}
             slice_of = {
                 name: np.concatenate(parts, dtype=np.uint8, casting="unsafe") for name, parts in numbers.items()

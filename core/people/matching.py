@@ -19,6 +19,9 @@ class Matching(NamedTuple):
     earlier: int  # from before the person's first assignment to any experiment
     unknown: int  # of people who were not assigned
 
+    def plus(self, other: "Matching") -> "Matching":
+        return Matching(*map(sum, zip(self, other, strict=True)))
+
 
 def first_assignments(database: Database, people: sa.FromClause) -> sa.FromClause:
     """One row for each person with a real id, from what `Plan.people` gives."""

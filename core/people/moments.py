@@ -1,5 +1,6 @@
 """People, means and co-moments: all that is kept of a group. Those of disjoint groups pool exactly."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -25,11 +26,13 @@ class Moments:
         between = self.people[:, None, None] * gap[:, :, None] * gap[:, None, :]
         return type(self)(people, mean, added_up(self.products + between, into, groups))
 
+    def followed_by(self, other: Self) -> Self:
+        return type(self)(*(np.r_[getattr(self, name), getattr(other, name)] for name in ("people", "mean", "products")))
+
     def with_zeros(self, people: np.ndarray) -> Self:
         """With so many more people in each group, whose values are all zero."""
-        zeros = people, np.zeros_like(self.mean), np.zeros_like(self.products)
-        both = (np.concatenate(pair) for pair in zip((self.people, self.mean, self.products), zeros, strict=True))
-        return type(self)(*both).pooled(np.tile(np.arange(len(people)), 2))
+        zeros = type(self)(people, np.zeros_like(self.mean), np.zeros_like(self.products))
+        return self.followed_by(zeros).pooled(np.tile(np.arange(len(people)), 2))
 
     def combined(self, weights: np.ndarray) -> Self:
         """The moments of m weighted sums of the variables. `weights` is g × m × k."""
@@ -54,6 +57,6 @@ class Moments:
 
 def added_up(values: np.ndarray, into: np.ndarray, groups: int = 0) -> np.ndarray:
     """`np.bincount` for rows of any shape."""
-    totals = np.zeros((max(into.max(initial=-1) + 1, groups), *values.shape[1:]))
-    np.add.at(totals, into, values)
-    return totals
+    columns, groups = math.prod(values.shape[1:]), max(into.max(initial=-1) + 1, groups)
+    cell = (into[:, None] * columns + np.arange(columns)).ravel()
+    return np.bincount(cell, values.ravel(), groups * columns).reshape(groups, *values.shape[1:])

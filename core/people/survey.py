@@ -22,6 +22,14 @@ class Tally:
     def total(self, chosen: np.ndarray) -> int:
         return int(self.rows[chosen].sum())
 
+    def followed_by(self, other: "Tally") -> "Tally":
+        return Tally(np.r_[self.rows, other.rows], np.r_[self.first, other.first])
+
+    def pooled(self, into: np.ndarray, groups: int) -> "Tally":
+        first = np.full(groups, np.nan)
+        np.fmin.at(first, into, self.first)
+        return Tally(np.bincount(into, self.rows, groups), first)
+
     def earliest(self, chosen: np.ndarray) -> int | None:
         position = np.fmin.reduce(self.first[chosen], initial=np.nan)
         return None if np.isnan(position) else int(position)

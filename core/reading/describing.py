@@ -48,6 +48,7 @@ def _describe_join(piece: Piece) -> list[str]:
             f"Each row of {quoted(piece.label)} is an order, and {quoted(piece.visitors.label)} has the visitors."
         )
     for events in piece.beside:
+        notes += [note for note in events.notes if note not in piece.notes]
         [own], when = events.roles[ColumnRole.USER], columns_of(events.roles, ColumnRole.DATE)
         since = f", from each person's first {listed(times)} by {listed(when)}" if times and when else ""
         if piece.is_log:

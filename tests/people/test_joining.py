@@ -86,6 +86,10 @@ def with_text_ids(table):
 
 SAVED_AS = {
     "parquet": lambda a, o: [parquet("assignments", a), parquet("orders", o)],
+    "parquet in other units": lambda a, o: [
+        parquet("assignments", a.astype({"assigned_at": "datetime64[ms]", "user_id": "int32"})),
+        parquet("orders", o.astype({"ordered_at": "datetime64[ns]", "user_id": float})),
+    ],
     "parquet beside csv": lambda a, o: [parquet("assignments", a), *as_files(orders=o)],
     "two sheets": lambda a, o: workbook(assignments=a, orders=o),
     "text ids": lambda a, o: [parquet("assignments", with_text_ids(a)), *as_files(orders=with_text_ids(o))],
@@ -110,6 +114,14 @@ SAVED_AS = {
     "a file a month": lambda a, o: as_files(
         assignments=a, **{f"orders_{month}": own for month, own in o.groupby(o["ordered_at"].dt.to_period("M"))}
     ),
+    "two exports that overlap": lambda a, o: as_files(
+        assignments=a, orders=o.head(len(o) - 300).assign(revenue=o["revenue"].mask(o.index == 5000, 1)), **{"orders (1)": o[2000:]}
+    ),
+    "parts that overlap, in parquet": lambda a, o: [
+        parquet("assignments", a),
+        parquet("orders part 1", o[o.index % 3 > 0]),
+        parquet("orders part 2", o[o.index % 3 < 2]),
+    ],
     "a file a variant": lambda a, o: as_files(orders=o, **dict(list(a.groupby("variant")))),
     "orders that name the variant": lambda a, o: as_files(assignments=a, orders=o.merge(a[["user_id", "variant"]])),
     "every exposure logged": lambda a, o: as_files(
@@ -197,6 +209,21 @@ def test_a_table_of_everyone_s_outcomes_is_no_event_of_its_own():
 def test_two_complete_files_of_people_are_not_joined():
     one, other = PEOPLE[["user_id", "variant", "revenue"]], PEOPLE[["user_id", "variant", "orders"]]
     assert set(analysed(one=one, other=other).experiments["experiment"]) == {"one", "other"}
+
+
+def test_a_test_of_its_own_beside_a_pair_of_files_stays_its_own():
+    own = PEOPLE[["user_id", "variant", "bought"]]
+    results = analysed(assignments=ASSIGNMENTS, orders=ORDERS, own=own)
+    assert set(results.only("own").variants["metric"]) == {"bought"}
+    assert set(results.only("assignments").variants["metric"]) == {"orders", "revenue"}
+
+
+def test_a_complete_file_is_not_lost_to_one_that_has_other_people_or_only_visitors():
+    own, strangers = PEOPLE[["user_id", "variant", "bought"]], ORDERS.assign(user_id=ORDERS["user_id"] + 10**6)
+    for other in (strangers, pd.DataFrame({"variant": ["control", "B"], "visitors": [5000, 5000]})):
+        results = analysed(own=own, other=other)
+        assert_means(results, "bought", PEOPLE, "bought")
+        assert results.problems["file"].tolist() == ["other.csv"]
 
 
 MISSPELT = {"leading zeros": "{:04}".format, "a decimal zero": "{}.0".format}

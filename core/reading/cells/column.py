@@ -89,6 +89,13 @@ class Column:
         names = zip(*(part[rows].text for part in parts), strict=True)
         return cls.of([between.join(filter(None, name)) for name in names])[key]
 
+    def followed_by(self, *others: "Column") -> "Column":
+        return Column.concat([self, *others])
+
+    def hashes(self) -> np.ndarray:
+        """Equal for equal cells."""
+        return pd.util.hash_array(self.values.to_numpy(object))[self.codes]
+
     def carried_down(self) -> "Column":
         return self[np.maximum.accumulate(np.where(self.blank, 0, np.arange(len(self))))]
 

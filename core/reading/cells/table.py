@@ -79,7 +79,7 @@ class Table:
         origins = [name for name in names if all(name in part.origins for part in parts)]
         scope = [name for name in parts[0].scope if all(name in part.scope for part in parts)]
         return cls(
-            {name: Column.concat([part[name] for part in parts]) for name in names},
+            {name: parts[0][name].followed_by(*(part[name] for part in parts[1:])) for name in names},
             Column.concat([part.file for part in parts]),
             np.concatenate([part.lines for part in parts]),
             np.concatenate([part.overflow for part in parts]),

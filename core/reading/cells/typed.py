@@ -34,6 +34,16 @@ class TypedColumn(Column):
     def codes(self) -> np.ndarray:
         return self._spelled.codes
 
+    def followed_by(self, *others: Column) -> Column:
+        """Still typed, if all have one type."""
+        typed = [each.typed for each in (self, *others) if isinstance(each, TypedColumn)]
+        if len(typed) <= len(others) or len({each.type for each in typed}) > 1:
+            return super().followed_by(*others)
+        return TypedColumn(pa.chunked_array(chunk for each in typed for chunk in each.chunks))
+
+    def hashes(self) -> np.ndarray:
+        return pd.util.hash_array(self.typed.to_numpy())
+
     def __len__(self) -> int:
         return len(self.typed)
 

@@ -88,9 +88,9 @@ def read_parquet(data: bytes) -> Grid:
         if not names:
             raise Refusal("The file is empty.")
         texts = [name for name in names if not _is_typed(schema.field(name).type)]
-        file = parquet.ParquetFile(pa.BufferReader(data), read_dictionary=texts)
-        typed = file.read([name for name in names if name not in texts])
-        columns = [_text_column(file, name) if name in texts else TypedColumn(typed[name]) for name in names]
+        file = parquet.ParquetFile(pa.BufferReader(data), read_dictionary=texts, pre_buffer=False)
+        columns = [_text_column(file, name) if name in texts else TypedColumn(file.read([name])[0]) for name in names]
+        pa.default_memory_pool().release_unused()
         return replace(_grid(columns, 2), header=[name.strip() for name in names])
 
 

@@ -5,12 +5,14 @@ from dataclasses import replace
 
 from ..cells import Column, Roles, Table
 from ..columns.names import ARMS
-from ..columns.people.events import assignment_roles, event_roles, names_events
+from ..columns.people.events import FILLED, assignment_roles, event_roles, names_events
 from ..columns.people.headings import Sense, sense
 from ..columns.people.marks import is_words
 from ..corrections import Corrections
 from ..roles import OUTCOME_ROLES, ColumnRole, columns_of
 from ..vocabulary import normal
+from ..values.numbers import BLANK, FALSE
+from .parts import alike_as_one, end_to_end
 from .pieces import Piece, mapped_roles
 from .stacking import SOURCE, stacked, together, without_copy_mark
 from .stamps import GAP, STAMP
@@ -24,10 +26,9 @@ def joined(found: list[Piece], corrections: Corrections) -> tuple[list[Piece], l
     joins = find_joins(found, corrections)
     used = [part for _, parts in joins for part in parts]
     others = [piece for piece in found if not any(piece is part for part in used)]
-    logs = [_as_log(piece, corrections) for piece in others]
-    return [piece for piece, _ in joins] + list(filter(None, logs)), [
-        piece for piece, log in zip(others, logs, strict=True) if not log
-    ]
+    logs = [(piece, _as_log(piece, corrections)) for piece in others]
+    whole = [*(piece for piece, _ in joins), *(log for _, log in logs if log)]
+    return whole, [piece for piece, log in logs if not log]
 
 
 def may_join(piece: Piece) -> bool:
@@ -44,23 +45,45 @@ def find_joins(found: list[Piece], corrections: Corrections) -> list[Join]:
 
 
 def _assignments_with_events(found: list[Piece], corrections: Corrections) -> list[Join]:
-    """A table with outcomes of its own is complete, so only one with no variant is taken for its events."""
+    """The tables of assignments are those that say nothing of what people did, if there are any such."""
     assigning = [piece for piece in found if piece.roles.keys() >= {ColumnRole.USER, ColumnRole.VARIANT}]
-    bare = [piece for piece in assigning if not has_outcomes(piece)]
-    assigning = bare or assigning
+    assigning = [piece for piece in assigning if not has_outcomes(piece)] or assigning
     if not assigning:
         return []
-    person = assigning[0].roles[ColumnRole.USER][0]
-    others = [piece for piece in found if not any(piece is each for each in assigning)]
-    if not bare:
-        others = [each for each in others if ColumnRole.VARIANT not in each.roles and not _is_an_arm(each.title)]
-    events = {id(piece): _as_events(piece, corrections, person) for piece in others if _may_hold_events(piece)}
-    events = {key: piece for key, piece in events.items() if ColumnRole.USER in piece.roles}
-    if not events:
+    first = assigning[0]
+    others = [piece for piece in found if not any(piece is each for each in assigning) and _may_hold_events(piece)]
+    pairs = [(piece, _as_events(piece, corrections, first.roles[ColumnRole.USER][0])) for piece in others]
+    pairs = [(piece, events) for piece, events in pairs if ColumnRole.USER in events.roles]
+    without_variant = [pair for pair in pairs if ColumnRole.VARIANT not in pair[0].roles]
+    if has_outcomes(first):  # it is complete, so another file must show that it belongs
+        pairs = [pair for pair in without_variant if not _is_an_arm(pair[0].title) and _share_ids(first, pair[1])]
+    else:  # a file that has variants too may be a test of its own
+        pairs = [
+            (piece, events)
+            for piece, events in pairs
+            if ColumnRole.VARIANT not in piece.roles
+            or (_variants(piece) <= _variants(first) and (_lists_events(events) or not without_variant))
+        ]
+    if not pairs:
         return []
-    parts = [*assigning, *(piece for piece in others if id(piece) in events)]
-    beside = _alike_as_one(list(events.values()))
+    parts, beside = [*assigning, *(piece for piece, _ in pairs)], alike_as_one([events for _, events in pairs])
     return [(replace(piece, beside=beside), parts) for piece in _assignments(assigning, corrections)]
+
+
+def _share_ids(people: Piece, events: Piece) -> bool:
+    some, everyone = events.table.sample[events.roles[ColumnRole.USER][0]], people.table[people.roles[ColumnRole.USER][0]]
+    return bool(everyone.values.isin(some[~some.blank].text).any())
+
+
+def _variants(piece: Piece) -> set[str]:
+    return set(piece.table[piece.roles[ColumnRole.VARIANT][0]].compact().folded.values) - {""}
+
+
+def _lists_events(events: Piece) -> bool:
+    """And not everyone, with zeros or blanks for those who did nothing."""
+    amounts = [events.table.sample[name] for name in events.roles.get(ColumnRole.OUTCOME, [])]
+    empty = [(amount.matches(f"{BLANK}|{FALSE}")).mean() for amount in amounts]
+    return ColumnRole.EVENT in events.roles or min(empty, default=0) < 1 - FILLED
 
 
 def has_outcomes(piece: Piece) -> bool:
@@ -88,30 +111,13 @@ def _plain(title: str) -> str:
     return re.sub(f"^{GAP}+|{GAP}+$|(?<={GAP}){GAP}+", "", plain) or "events"
 
 
-def _alike_as_one(events: list[Piece]) -> tuple[Piece, ...]:
-    """Files of one name and shape, or that name their events in a column, are parts of one table."""
-    groups: dict[tuple, list[Piece]] = {}
-    for piece in events:
-        title = "" if ColumnRole.EVENT in piece.roles else normal(piece.title)
-        groups.setdefault((title, frozenset(piece.table.columns)), []).append(piece)
-    return tuple(_end_to_end(group) for group in groups.values())
-
-
-def _end_to_end(group: list[Piece]) -> Piece:
-    if len(group) == 1:
-        return group[0]
-    return replace(
-        group[0], file=" + ".join(each.file for each in group), table=Table.concat([each.table for each in group])
-    )
-
-
 def _assignments(found: list[Piece], corrections: Corrections) -> list[Piece]:
     """Files with the same columns are one table, so that their experiments can be set against each other."""
     groups: dict[frozenset[str], list[Piece]] = {}
     for piece in map(stacked, together([_as_assignments(piece, corrections, is_log=False) for piece in found])):
         groups.setdefault(frozenset(piece.table.columns), []).append(piece)
     return [
-        _end_to_end(group if len(group) == 1 else list(map(_naming_its_experiment, group))) for group in groups.values()
+        end_to_end(group if len(group) == 1 else list(map(_naming_its_experiment, group))) for group in groups.values()
     ]
 
 
@@ -168,6 +174,8 @@ def _orders_with_visitors(found: list[Piece], corrections: Corrections) -> list[
     [piece], roles = orders, orders[0].roles
     person = roles.get(ColumnRole.USER, [""])[0]
     own = _as_events(piece, corrections, person)
+    if not _lists_events(own):
+        return []
     kept: Roles = {role: roles[role] for role in (ColumnRole.EXPERIMENT, ColumnRole.VARIANT) if role in roles}
     kept |= {role: own.roles[role] for role in (ColumnRole.USER, ColumnRole.DATE) if role in own.roles}
     kept[ColumnRole.OUTCOME] = own.roles.get(ColumnRole.OUTCOME, [])

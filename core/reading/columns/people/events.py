@@ -31,6 +31,7 @@ from .outcomes import find_history, find_outcomes
 from .rows import find_person
 from .variants import find_variant
 
+FILLED = 0.8  # with an amount in fewer of its rows, a table lists people or sessions, whether they did anything or not
 EVENT_NAME = r"(?:user )?(?:event|action|activity)(?: name| type)?"
 VAGUE_NAME = r"(?:goal|metric|conversion|interaction)(?: name| type)?|name|type"
 EVENT = f"event|insert|message|refund|{ORDER}"

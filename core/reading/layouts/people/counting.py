@@ -12,7 +12,8 @@ from ....people.inputs import Database, Naming, People
 from ....people.kinds import Kind
 from ....people.matching import touched_by
 from ....people.rules import MOST_PAIRED, Rules, settle
-from ....people.sums import Sums, add_up
+from ....people.adding import add_up
+from ....people.sums import Sums
 from ....people.survey import Survey, survey
 from ....wording import listed, plural, quoted
 from ...cells import Column
@@ -84,7 +85,7 @@ def count_people(database: Database, people: People, origin: Origin) -> Draft:
         where = " in some experiments" if rules.dated.experiments else ""
         draft.notes.append(f"Dates are not used{where}, since {reason}.")
     if sums.crossers:
-        who = plural(sums.crossers, "person was", "people were")
+        who = plural(round(sums.crossers), "person was", "people were")
         first = sums.crossovers.earliest(sums.crossovers.rows > 0)
         problem = f"{who} seen in more than one variant, and left out."
         draft.problems.append(origin.problem(first, "user", problem, "Check how people are assigned."))
@@ -173,7 +174,7 @@ def _notes(rules: Rules, sums: Sums, origin: Origin) -> Iterator[str]:
         total = int(sums.people.rows.sum())
         yield f"The evidence is the {total:,} values of {quoted(unit)}, each counted once, however many rows it has."
     elif sums.returners and rules.outcomes:
-        who = plural(sums.returners, "person", "people")
+        who = plural(round(sums.returners), "person", "people")
         yield f"Several rows count as one for {who}: any yes is a yes, and amounts are added up."
     if sums.early:
         yield f"What happened before the assignment does not count, for {plural(sums.early, 'person', 'people')}."

@@ -16,6 +16,7 @@ from ....people.blocks import MOST_HISTORY
 from ....people.events import EventSurvey
 from ....people.inputs import Deed
 from ....people.kinds import ALL_EARLIER, EARLIER_PERIODS, Kind, Period
+from ...columns.people.events import FILLED
 from ...columns.people.headings import PERSON, kind_of
 from ...columns.people.marks import MOST_WORDS, NOTHING
 from ...columns.people.measures import Measure
@@ -25,7 +26,6 @@ from ...vocabulary import has, reads
 from ..labels import one_spelling
 from .origin import Described
 
-FILLED = 0.8  # with an amount in fewer of its rows, a table lists people or sessions, whether they did anything or not
 OF_PEOPLE = has(f"(?:{PERSON}|profile|trait|attribute)s|people|history")
 
 

@@ -41,7 +41,7 @@ def with_visitors(sums: Sums, visitors: pd.DataFrame) -> tuple[Sums, str]:
                 else ""
             )
             note = f"The orders are of {buyers}. The other {plural(int(zeros.sum()), 'visitor')} count as zeros.{days}"
-            return sums.regrouped(groups[keys], into, zeros), note
+            return sums.pooled(groups[keys], into).with_zeros(zeros), note
     short = [*sums.groups["variant"][into < 0], *groups["variant"][zeros < 0]]
     problem = f"{quoted(short[0])} has more buyers among the orders than it has visitors."
     raise Refusal(problem, "Export both files for the same variants and days.")
@@ -62,4 +62,4 @@ def with_last_day(sums: Sums, latest: float) -> Sums:
     if ends.empty:
         return sums
     groups = pd.concat([groups, ends.assign(day=last_day)], ignore_index=True)
-    return sums.regrouped(groups, np.arange(len(sums.groups)), np.zeros(len(groups)))
+    return sums.pooled(groups, np.arange(len(sums.groups)))

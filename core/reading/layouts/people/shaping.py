@@ -11,7 +11,8 @@ from ....people.caps import find_caps
 from ....people.inputs import Database, Deed, Outcome, People
 from ....people.kinds import Kind, Period
 from ....people.rules import Rules
-from ....people.sums import Sums, add_up
+from ....people.adding import add_up
+from ....people.sums import Sums
 from ...columns.people.measures import Measure
 from ...problems import MAX_COUNTS
 from .origin import Origin
