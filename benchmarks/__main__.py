@@ -3,6 +3,16 @@
 import subprocess
 import sys
 
-for name in sys.argv[1:] or ["library", "reading", "joining", "saving", "browser", "realism", "purchases", "trust", "sooner"]:
+for name in sys.argv[1:] or [
+    "library",
+    "reading",
+    "joining",
+    "saving",
+    "browser",
+    "realism",
+    "purchases",
+    "trust",
+    "sooner",
+]:
     print(f"\n== {name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -12,9 +12,9 @@ from sqlalchemy import func
 
 from .blocks import Block, blocks_of
 from .events import distinct_events
-from .inputs import Database, People, Sql
+from .inputs import Database, Hold, People, Sql
 from .joining import with_events
-from .matching import first_assignments, match
+from .matching import Matching, matching_queries
 from .moments import Moments
 from .pairs import pair_query, pooled_cells
 from .plan import Plan
@@ -32,10 +32,10 @@ class Everyone(NamedTuple):
     people: sa.FromClause  # the assigned, with every quantity
 
 
-def everyone_in(database: Database, people: People, rules: Rules) -> Everyone:
+def everyone_in(people: People, rules: Rules, hold: Hold) -> Everyone:
     plan = Plan(people, rules)
-    assigned = database.hold(sa.select(plan.people())) if people.events else plan.people()
-    events = [distinct_events(database, table) for table in people.events]
+    assigned = hold(sa.select(plan.people())) if people.events else plan.people()
+    events = [distinct_events(table, hold) for table in people.events]
     return Everyone(assigned, events, with_events(plan, assigned, events))
 
 
@@ -52,28 +52,24 @@ def add_up(database: Database, people: People, rules: Rules, most: int, paired: 
     blocks, plan = blocks_of(people, rules), Plan(people, rules)
     paired = paired if rules.paired.experiments else ()
 
-    def count(part: Database, some: People) -> tuple[Sums, pd.DataFrame | None]:
-        everyone = everyone_in(part, some, rules)
-        rows = part.hold(sa.select(everyone.people)) if paired else everyone.people
-        sums = _as_sums(part.fetch(_query(plan, rows, blocks).limit(most)), plan, blocks)
-        cells = part.fetch(pair_query(rows, rules.paired, paired)) if paired else None
-        return _with_matchings(sums, part, everyone, rules) if some.events else sums, cells
+    def queries(some: People, hold: Hold) -> list[sa.Select]:
+        everyone = everyone_in(some, rules, hold)
+        rows = hold(sa.select(everyone.people)) if paired else everyone.people
+        of_pairs = [pair_query(rows, rules.paired, paired)] if paired else []
+        of_events = matching_queries(everyone.assigned, everyone.events, rules.clocks, hold) if some.events else []
+        return [_query(plan, rows, blocks).limit(most), *of_events, *of_pairs]
 
-    slices = database.by_slice(people, count)
-    sums, first_cells = next(slices)
-    cells = [first_cells]
-    for more, own_cells in slices:  # pooled as they come, so that memory does not grow with their number
-        sums = _each_group_once(sums.followed_by(more), plan)
-        cells.append(own_cells)
-    sums = _in_order(_each_group_once(sums, plan), plan)
-    return replace(sums, cells=pooled_cells(pd.concat(cells), paired)) if paired else sums
-
-
-def _with_matchings(sums: Sums, database: Database, everyone: Everyone, rules: Rules) -> Sums:
-    assigned = first_assignments(database, everyone.assigned)
-    matchings = tuple(match(database, assigned, *table) for table in zip(everyone.events, rules.clocks, strict=True))
-    different_people = int(database.fetch(sa.select(func.count()).select_from(assigned)).iat[0, 0])
-    return replace(sums, assigned=different_people, matchings=matchings)
+    sums, cells = None, []
+    for groups, *others in database.by_slice(people, queries):  # pooled as they come, so that memory stays flat
+        more = _as_sums(groups, plan, blocks)
+        if paired:
+            cells.append(others.pop())
+        if others:
+            [assigned], *matchings = (each.iloc[0].astype(int).tolist() for each in others)
+            more = replace(more, assigned=assigned, matchings=tuple(map(Matching._make, matchings)))
+        sums = _each_group_once(sums.followed_by(more) if sums else more, plan)
+    assert sums
+    return replace(_in_order(sums, plan), cells=pooled_cells(pd.concat(cells), paired) if paired else None)
 
 
 def _each_group_once(sums: Sums, plan: Plan) -> Sums:

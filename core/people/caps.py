@@ -7,10 +7,10 @@ import pandas as pd
 import sqlalchemy as sa
 from sqlalchemy import func
 
-from .inputs import Capped, Database, People
+from .adding import everyone_in
+from .inputs import Capped, Database, Hold, People
 from .rules import Rules
 from .sql import ZERO, Columns, select, whole
-from .adding import everyone_in
 
 BINS_PER_FACTOR_E = 1000  # so a limit is within 0.1% of the quantile
 
@@ -26,11 +26,12 @@ def find_caps(database: Database, people: People, rules: Rules, wanted: Sequence
     """
     quantities = sorted({at for at, _ in wanted})
 
-    def histograms(part: Database, some: People) -> list[pd.DataFrame]:
-        rows = part.hold(sa.select(everyone_in(part, some, rules).people))
-        return [part.fetch(_histogram(rows, at)).assign(quantity=at) for at in quantities]
+    def histograms(some: People, hold: Hold) -> list[sa.Select]:
+        rows = hold(sa.select(everyone_in(some, rules, hold).people))
+        return [_histogram(rows, at) for at in quantities]
 
-    bins = pd.concat([each for part in database.by_slice(people, histograms) for each in part])
+    slices = database.by_slice(people, histograms)
+    bins = pd.concat(each.assign(quantity=at) for own in slices for at, each in zip(quantities, own, strict=True))
     keys = ["quantity", "experiment", "bin"] if "experiment" in bins else ["quantity", "bin"]
     bins = bins.groupby(keys, as_index=False).agg({"people": "sum", "largest": "max"})
     return [Capped(at, _limits(bins[bins["quantity"] == at], quantile)) for at, quantile in wanted]

@@ -9,7 +9,7 @@ import pandas as pd
 import sqlalchemy as sa
 from sqlalchemy import func
 
-from .inputs import Database, Events, Sql
+from .inputs import Database, Events, Hold, Sql
 from .sql import DAY, ONE, ZERO, Columns, count_where, flag, is_real, midnight, select
 
 
@@ -69,7 +69,7 @@ def survey_events(database: Database, events: Events, most: int, watched: Sequen
     )
 
 
-def distinct_events(database: Database, events: Events) -> sa.FromClause:
+def distinct_events(events: Events, hold: Hold) -> sa.FromClause:
     """The columns `person`, `amount_i`, and any `name`, `time` and `experiment`, with a row for each event.
 
     Rows that share an id are one event. Those that differ are the lines of an order, and their amounts add up.
@@ -89,7 +89,7 @@ def distinct_events(database: Database, events: Events) -> sa.FromClause:
     merged |= {name: lines[name] for name in same_event if name in columns}
     with_id = select(merged).group_by(*lines[*same_event])
     without_id = sa.select(*rows[*columns]).where(has_id == ZERO)
-    return database.hold(sa.select(sa.union_all(with_id, without_id).subquery()))
+    return hold(sa.select(sa.union_all(with_id, without_id).subquery()))
 
 
 def _columns(events: Events) -> Columns:

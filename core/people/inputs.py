@@ -3,14 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 import sqlalchemy as sa
 
 from .kinds import SINCE_ASSIGNMENT, Kind, Period
 
-T = TypeVar("T")
 Sql = sa.ColumnElement[Any]
 Name = Hashable  # as the table holds it: a text, or a number that stands for one
 
@@ -128,20 +127,20 @@ class People:
         return [*self.outcomes, *self.deeds, *self.capped]
 
 
+Hold = Callable[[sa.Select], sa.FromClause]  # sets aside the rows of a query that several others read
+Queries = Callable[[People, Hold], Sequence[sa.Select]]
+
+
 class Database(ABC):
     """Where the tables are."""
 
     @abstractmethod
     def fetch(self, query: sa.Select) -> pd.DataFrame:
-        """Run a query."""
+        """Run a query over the whole tables."""
 
-    def hold(self, query: sa.Select) -> sa.FromClause:
-        """The rows of a query that several others read."""
-        return query.cte()
-
-    def by_slice(self, people: People, work: Callable[["Database", People], T]) -> Iterator[T]:
-        """Do some work on each slice of the people, with all of their rows. A warehouse divides its work by itself."""
-        yield work(self, people)
+    def by_slice(self, people: People, queries: Queries) -> Iterator[list[pd.DataFrame]]:
+        """Run some queries on each slice of the people, with all their rows. A warehouse divides its work itself."""
+        yield [self.fetch(query) for query in queries(people, sa.Select.cte)]
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,12 @@ digits. Large tables are cut into slices of people instead, and each slice gets 
 """
 
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import duckdb
@@ -21,11 +23,12 @@ from sqlalchemy.engine.default import DefaultDialect
 from sqlalchemy.sql import visitors
 
 from .. import progress
-from .inputs import Database, People, T
+from .inputs import Database, Hold, People, Queries
 
 SLICE_ROWS = 2**19
 MEMORY_MB = 1024  # what does not fit is spilled to disk
 WORKERS = 2
+MOST_SLICES = 255  # so that each row's slice takes one byte
 
 SETTINGS: dict[str, str | int | bool] = {
     "autoinstall_known_extensions": False,
@@ -38,7 +41,6 @@ SETTINGS: dict[str, str | int | bool] = {
 }
 
 Array: TypeAlias = pa.Array | pa.ChunkedArray
-Rows = tuple[slice, Callable[[], np.ndarray] | None]  # a run of a table's rows, and perhaps a mask among them
 
 
 @contextmanager
@@ -60,58 +62,69 @@ class LocalTable(NamedTuple):
     person: Array | None = None  # equal in any two rows of one person, in all tables
 
 
-@dataclass
-class Session(Database):
-    """One thread's view of some rows of each table. It raises MemoryError if even spilling to disk is not enough."""
+class Rows(NamedTuple):
+    """Among a `run` of a table's rows, those that `numbers` gives this `number`. Without any, all."""
 
-    cursor: duckdb.DuckDBPyConnection
-    tables: Mapping[str, pa.Table]
-    masks: Mapping[str, np.ndarray] = field(default_factory=dict)
-    _positions: dict[str, np.ndarray] = field(default_factory=dict)
-    _copied: dict[tuple[str, str], Array] = field(default_factory=dict)
-    _held: int = 0
+    run: slice
+    numbers: np.ndarray | None = None
+    number: int = 0
 
-    def fetch(self, query: sa.Select) -> pd.DataFrame:
-        return self._execute("", query).df()
+    def of(self, table: pa.Table) -> pa.Table:
+        """They are copied only while they are counted, to memory that goes back to the system at once."""
+        table, pool = table[self.run], pa.system_memory_pool()
+        if self.numbers is None:
+            return table
+        mask = self.numbers[self.run] == self.number
+        positions = np.flatnonzero(mask)
+        columns = [  # taking is quicker than filtering, but would first copy all the chunks of a text into one
+            pc.filter(column, mask, memory_pool=pool)
+            if pa.types.is_large_string(column.type)
+            else pc.take(column, positions, boundscheck=False, memory_pool=pool)
+            for column in table.columns
+        ]
+        return pa.table(columns, table.column_names)
 
-    def hold(self, query: sa.Select) -> sa.FromClause:
-        self._held += 1
-        self._execute(f"CREATE TEMP TABLE held_{self._held} AS ", query)
-        return sa.table(
-            f"held_{self._held}", *(sa.column(name, each.type) for name, each in query.selected_columns.items())
-        )
 
-    def _execute(self, command: str, query: sa.Select) -> duckdb.DuckDBPyConnection:
-        for name, columns in self._named_in(query).items():
-            self.cursor.register(name, pa.table({column: self._column(name, column) for column in columns}))
-        statement = query.compile(dialect=DefaultDialect(paramstyle="qmark")).construct_expanded_state()
-        try:
-            return self.cursor.execute(command + statement.statement, statement.positional_parameters)
-        except duckdb.OutOfMemoryException:
-            raise MemoryError("Counting the people needs more memory than is allowed.") from None
+EVERY = slice(None)
+WHOLE = Rows(EVERY)
 
-    def _named_in(self, query: sa.Select) -> dict[str, set[str]]:
-        named: dict[str, set[str]] = {}
+
+class Statement(NamedTuple):
+    text: str
+    parameters: Sequence[Any]
+
+
+class Script:
+    """Queries that are compiled once, and run on each slice."""
+
+    def __init__(self, queries: Callable[[Hold], Sequence[sa.Select]]) -> None:
+        self.named: dict[str, set[str]] = defaultdict(set)  # by table, the columns that they read
+        self._held: list[Statement] = []
+        self._queries = [self._compiled(query) for query in queries(self._hold)]
+
+    def run(self, connection: duckdb.DuckDBPyConnection, tables: Mapping[str, pa.Table]) -> list[pd.DataFrame]:
+        """Raises MemoryError if even spilling to disk is not enough."""
+        with connection.cursor() as cursor:
+            for name, rows in tables.items():
+                cursor.register(name, rows)
+            try:
+                for statement in self._held:
+                    cursor.execute(*statement)
+                return [cursor.execute(*statement).df() for statement in self._queries]
+            except duckdb.OutOfMemoryException:
+                raise MemoryError("Counting the people needs more memory than is allowed.") from None
+
+    def _hold(self, query: sa.Select) -> sa.FromClause:
+        name, (text, parameters) = f"held_{len(self._held)}", self._compiled(query)
+        self._held.append(Statement(f"CREATE TEMP TABLE {name} AS {text}", parameters))
+        return sa.table(name, *(sa.column(label, each.type) for label, each in query.selected_columns.items()))
+
+    def _compiled(self, query: sa.Select) -> Statement:
         for part in visitors.iterate(query):
-            if isinstance(part, sa.ColumnClause) and (table := getattr(part.table, "name", "")) in self.tables:
-                named.setdefault(table, set()).add(part.name)
-        return named
-
-    def _column(self, table: str, name: str) -> Array:
-        """A slice is copied only while it is counted, to memory that goes back to the system at once."""
-        if table not in self.masks:
-            return self.tables[table][name]
-        if (table, name) not in self._copied:
-            self._copied[table, name] = self._copy(table, self.tables[table][name])
-        return self._copied[table, name]
-
-    def _copy(self, table: str, column: Array) -> Array:
-        """Taking is quicker than filtering, but would first copy all the chunks of a column of text into one."""
-        if pa.types.is_large_string(column.type):
-            return pc.filter(column, self.masks[table], memory_pool=pa.system_memory_pool())
-        if table not in self._positions:
-            self._positions[table] = np.flatnonzero(self.masks[table])
-        return pc.take(column, self._positions[table], boundscheck=False, memory_pool=pa.system_memory_pool())
+            if isinstance(part, sa.ColumnClause) and isinstance(part.table, sa.TableClause):
+                self.named[part.table.name].add(part.name)
+        compiled = query.compile(dialect=DefaultDialect(paramstyle="qmark")).construct_expanded_state()
+        return Statement(compiled.statement, compiled.positional_parameters)
 
 
 @dataclass(frozen=True)
@@ -125,51 +138,52 @@ class LocalDatabase(Database):
         """On several threads, so it suits counts, which are the same in any order."""
         self.connection.execute(f"SET threads = {WORKERS}")
         try:
-            with self.connection.cursor() as cursor:
-                return Session(cursor, {name: table.rows for name, table in self.tables.items()}).fetch(query)
+            return self._run(Script(lambda _: [query]), dict.fromkeys(self.tables, WHOLE))[0]
         finally:
             self.connection.execute("SET threads = 1")
 
-    def by_slice(self, people: People, work: Callable[[Database, People], T]) -> Iterator[T]:
-        def run(some: People, rows: Mapping[str, Rows]) -> T:
-            tables = {name: self.tables[name].rows[run] for name, (run, _) in rows.items()}
-            masks = {name: mask() for name, (_, mask) in rows.items() if mask}
-            with self.connection.cursor() as cursor:
-                return work(Session(cursor, tables, masks), some)
-
-        slices = list(self._slices(people))
+    def by_slice(self, people: People, queries: Queries) -> Iterator[list[pd.DataFrame]]:
+        slices = [
+            (script, rows)
+            for some, parts in self._slices(people)
+            for script in [Script(partial(queries, some))]
+            for rows in parts
+        ]
         with ThreadPoolExecutor(WORKERS) as pool:
-            for done, result in enumerate(pool.map(run, *zip(*slices, strict=True)), 1):
+            for done, results in enumerate(pool.map(self._run, *zip(*slices, strict=True)), 1):
                 if len(slices) > 1:
                     progress.report("Counting people", done / len(slices))
-                yield result
+                yield results
 
-    def _slices(self, people: People) -> Iterator[tuple[People, Mapping[str, Rows]]]:
+    def _run(self, script: Script, rows: Mapping[str, Rows]) -> list[pd.DataFrame]:
+        named = {name: table.rows.select(list(script.named[name])) for name, table in self.tables.items()}
+        return script.run(self.connection, {name: rows[name].of(own) for name, own in named.items() if own.columns})
+
+    def _slices(self, people: People) -> list[tuple[People, list[dict[str, Rows]]]]:
+        """The slices, under the way in which each is to be counted."""
         rows = sum(len(table.rows) for table in self.tables.values())
         if rows <= SLICE_ROWS:
-            yield people, dict.fromkeys(self.tables, (slice(None), None))
-        elif people.events or ("experiment" in people.names and people.person is not None):
-            wanted = min(2 * rows // SLICE_ROWS + 1, 255)  # a join needs twice the memory for its rows
-            numbers = {name: self._by_part(table, lambda part: part % wanted) for name, table in self.tables.items()}
-            slice_of = {
-                name: np.concatenate(parts, dtype=np.uint8, casting="unsafe") for name, parts in numbers.items()
-            }
-            del numbers
-            for number in range(wanted):
-                yield people, {name: (slice(None), _equal(own, number)) for name, own in slice_of.items()}
-        else:
-            yield from self._slices_of_one_test(people)
+            return [(people, [dict.fromkeys(self.tables, WHOLE)])]
+        if not (people.events or ("experiment" in people.names and people.person is not None)):
+            return self._slices_of_one_test(people)
+        wanted = min(2 * rows // SLICE_ROWS + 1, MOST_SLICES)  # a join needs twice the memory for its rows
+        numbers = {
+            name: np.concatenate(self._by_part(table, lambda hashes: (hashes % wanted).astype(np.uint8)))
+            for name, table in self.tables.items()
+        }
+        return [(people, [{name: Rows(EVERY, own, at) for name, own in numbers.items()} for at in range(wanted)])]
 
-    def _slices_of_one_test(self, people: People) -> Iterator[tuple[People, Mapping[str, Rows]]]:
+    def _slices_of_one_test(self, people: People) -> list[tuple[People, list[dict[str, Rows]]]]:
         """Most people have one row. Theirs are added up as they come, and only the others are compared."""
         [(name, table)] = self.tables.items()
-        slice_of = self._slices_of_repeats(table)
-        for number in range(1, int(slice_of.max()) + 1):
-            yield replace(people, mostly_repeated=True), {name: (slice(None), _equal(slice_of, number))}
-        for start in range(0, len(slice_of), SLICE_ROWS):
-            run = slice(start, start + SLICE_ROWS)
-            alone = _equal(slice_of[run], 0) if slice_of[run].any() else None
-            yield replace(people, person=None, other_cells=()), {name: (run, alone)}
+        numbers = self._slices_of_repeats(table)
+        runs = (slice(start, start + SLICE_ROWS) for start in range(0, len(numbers), SLICE_ROWS))
+        repeated = [{name: Rows(EVERY, numbers, at)} for at in range(1, int(numbers.max()) + 1)]
+        alone = [{name: Rows(run, numbers if numbers[run].any() else None)} for run in runs]
+        return [
+            (replace(people, mostly_repeated=True), repeated),
+            (replace(people, person=None, other_cells=()), alone),
+        ]
 
     def _slices_of_repeats(self, table: LocalTable) -> np.ndarray:
         """0 for a row whose id is surely its own, and else a number from 1 that all rows of that id share.
@@ -182,7 +196,7 @@ class LocalDatabase(Database):
         hashes = self._by_part(table, lambda part: part)
         suspects = _suspects(hashes)
         repeated = [suspects[part & (len(suspects) - 1)] for part in hashes]
-        wanted = np.clip(2 * sum(map(np.count_nonzero, repeated)) // SLICE_ROWS + 1, 1, np.iinfo(numbers.dtype).max)
+        wanted = np.clip(2 * sum(map(np.count_nonzero, repeated)) // SLICE_ROWS + 1, 1, MOST_SLICES)
         for start, part, chosen in zip(range(0, len(numbers), SLICE_ROWS), hashes, repeated, strict=True):
             numbers[start : start + SLICE_ROWS][chosen] = part[chosen] % wanted + 1
         return numbers
@@ -199,10 +213,6 @@ class LocalDatabase(Database):
 
         with ThreadPoolExecutor(WORKERS) as pool:
             return list(pool.map(hashes, range(0, len(table.rows), SLICE_ROWS)))
-
-
-def _equal(numbers: np.ndarray, number: int) -> Callable[[], np.ndarray]:
-    return lambda: numbers == number
 
 
 def _suspects(hashes: list[np.ndarray]) -> np.ndarray:

@@ -1,5 +1,6 @@
 """How well a table of events fits the people who were assigned."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -7,7 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy import func
 
 from .events import Clock
-from .inputs import Database, Events, People, Sql
+from .inputs import Database, Events, Hold, People, Sql
 from .joining import start_of
 from .sql import Columns, count_where, is_real, loosely, no_position, select
 
@@ -23,22 +24,31 @@ class Matching(NamedTuple):
         return Matching(*map(sum, zip(self, other, strict=True)))
 
 
-def first_assignments(database: Database, people: sa.FromClause) -> sa.FromClause:
-    """One row for each person with a real id, from what `Plan.people` gives."""
+def matching_queries(
+    people: sa.FromClause, events: Sequence[sa.FromClause], clocks: Sequence[Clock], hold: Hold
+) -> list[sa.Select]:
+    """One that counts the different people, and for each table of events one that gives its `Matching`.
+
+    Args:
+        people: What `Plan.people` gives.
+        events: What `distinct_events` gives for each table.
+        clocks: Of those tables.
+        hold: The database's.
+    """
     first: Columns = {"assigned_at": func.min(people.c.assigned_at)} if "assigned_at" in people.c else {}
     everyone = select({"person": people.c.person} | first).group_by(people.c.person).subquery()
-    return database.hold(sa.select(everyone).where(is_real(everyone.c.person)))
+    assigned = hold(sa.select(everyone).where(is_real(everyone.c.person)))
+    matchings = (_matching(assigned, *table) for table in zip(events, clocks, strict=True))
+    return [sa.select(func.count()).select_from(assigned), *matchings]
 
 
-def match(database: Database, assigned: sa.FromClause, events: sa.FromClause, clock: Clock) -> Matching:
-    """Sort the events that `distinct_events` gives by whether they count for the `first_assignments`."""
+def _matching(assigned: sa.FromClause, events: sa.FromClause, clock: Clock) -> sa.Select:
     early: Sql = sa.false()
     if "time" in events.c and "assigned_at" in assigned.c:
         early = events.c.time < start_of(assigned.c.assigned_at, clock)
-    counts = {"everyone": func.count(), "known": func.count(assigned.c.person), "earlier": count_where(early)}
-    joined = events.outerjoin(assigned, events.c.person == assigned.c.person)
-    everyone, known, earlier = map(int, database.fetch(select(counts).select_from(joined)).iloc[0])
-    return Matching(known - earlier, earlier, everyone - known)
+    known, earlier = func.count(assigned.c.person), count_where(early)
+    counts = {"counted": known - earlier, "earlier": earlier, "unknown_events": func.count() - known}
+    return select(counts).select_from(events.outerjoin(assigned, events.c.person == assigned.c.person))
 
 
 class NearMiss(NamedTuple):

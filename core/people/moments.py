@@ -27,7 +27,9 @@ class Moments:
         return type(self)(people, mean, added_up(self.products + between, into, groups))
 
     def followed_by(self, other: Self) -> Self:
-        return type(self)(*(np.r_[getattr(self, name), getattr(other, name)] for name in ("people", "mean", "products")))
+        return type(self)(
+            *(np.r_[getattr(self, name), getattr(other, name)] for name in ("people", "mean", "products"))
+        )
 
     def with_zeros(self, people: np.ndarray) -> Self:
         """With so many more people in each group, whose values are all zero."""

@@ -115,7 +115,9 @@ SAVED_AS = {
         assignments=a, **{f"orders_{month}": own for month, own in o.groupby(o["ordered_at"].dt.to_period("M"))}
     ),
     "two exports that overlap": lambda a, o: as_files(
-        assignments=a, orders=o.head(len(o) - 300).assign(revenue=o["revenue"].mask(o.index == 5000, 1)), **{"orders (1)": o[2000:]}
+        assignments=a,
+        orders=o.head(len(o) - 300).assign(revenue=o["revenue"].mask(o.index == 5000, 1)),
+        **{"orders (1)": o[2000:]},
     ),
     "parts that overlap, in parquet": lambda a, o: [
         parquet("assignments", a),
@@ -327,11 +329,11 @@ def test_slices_give_what_the_whole_gives_and_report_their_progress(monkeypatch)
     files, shares = as_files(assignments=with_text_ids(assignments), orders=with_text_ids(orders)), []
     whole = read(*files)
     monkeypatch.setattr(local, "SLICE_ROWS", 2000)
-    with progress.watched(lambda _, share: shares.append(share)):
+    with progress.watched(lambda work, share: shares.append(share) if "Counting" in work else None):
         sliced = read(*files)
     assert_same_tables(sliced.table, whole.table, rtol=1e-8)
     assert sliced.notes == whole.notes
-    assert shares[:3] == [1 / 3, 2 / 3, 1]
+    assert shares[:6] == [done / 6 for done in range(1, 7)]
 
 
 def test_the_cleaned_counts_read_back_with_their_history_ratios_and_pairs():

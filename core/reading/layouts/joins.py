@@ -3,14 +3,13 @@
 import re
 from dataclasses import replace
 
-from ..cells import Column, Roles, Table
+from ..cells import Column, Roles
 from ..columns.names import ARMS
 from ..columns.people.events import FILLED, assignment_roles, event_roles, names_events
 from ..columns.people.headings import Sense, sense
 from ..columns.people.marks import is_words
 from ..corrections import Corrections
 from ..roles import OUTCOME_ROLES, ColumnRole, columns_of
-from ..vocabulary import normal
 from ..values.numbers import BLANK, FALSE
 from .parts import alike_as_one, end_to_end
 from .pieces import Piece, mapped_roles
@@ -71,7 +70,10 @@ def _assignments_with_events(found: list[Piece], corrections: Corrections) -> li
 
 
 def _share_ids(people: Piece, events: Piece) -> bool:
-    some, everyone = events.table.sample[events.roles[ColumnRole.USER][0]], people.table[people.roles[ColumnRole.USER][0]]
+    some, everyone = (
+        events.table.sample[events.roles[ColumnRole.USER][0]],
+        people.table[people.roles[ColumnRole.USER][0]],
+    )
     return bool(everyone.values.isin(some[~some.blank].text).any())
 
 

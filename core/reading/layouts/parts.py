@@ -41,7 +41,9 @@ def _without_overlap(group: list[Piece]) -> Piece:
         repeated = repeated & (np.bincount(file, repeated) > np.bincount(file) / 2)[file]
     if not repeated.any():
         return whole
-    note = f"{plural(repeated.sum(), 'row is', 'rows are')} in several files of {quoted(whole.title)}, and counted once."
+    note = (
+        f"{plural(repeated.sum(), 'row is', 'rows are')} in several files of {quoted(whole.title)}, and counted once."
+    )
     return replace(whole, table=whole.table.without(repeated), notes=[*whole.notes, note])
 
 

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ....domain.problem import Problem
+from ....people.adding import add_up
 from ....people.events import EventSurvey, survey_events
 from ....people.inputs import Database, Naming, People
 from ....people.kinds import Kind
 from ....people.matching import touched_by
 from ....people.rules import MOST_PAIRED, Rules, settle
-from ....people.adding import add_up
 from ....people.sums import Sums
 from ....people.survey import Survey, survey
 from ....wording import listed, plural, quoted

@@ -7,11 +7,11 @@ import numpy as np
 
 from ....domain.forms import DOMINANCE, USUAL_CAP, Form
 from ....meaning.statements import fold
+from ....people.adding import add_up
 from ....people.caps import find_caps
 from ....people.inputs import Database, Deed, Outcome, People
 from ....people.kinds import Kind, Period
 from ....people.rules import Rules
-from ....people.adding import add_up
 from ....people.sums import Sums
 from ...columns.people.measures import Measure
 from ...problems import MAX_COUNTS

@@ -100,7 +100,9 @@ class Source:
 
     def time(self, name: str, *, in_utc: bool) -> Sql:
         moments = self.add(cells.times(self.table[name], self.corrections.dates, in_utc=in_utc))
-        return func.epoch_ms(sa.cast(moments, sa.DateTime), type_=sa.BigInteger).op("//", return_type=sa.BigInteger)(whole(1000))
+        return func.epoch_ms(sa.cast(moments, sa.DateTime), type_=sa.BigInteger).op("//", return_type=sa.BigInteger)(
+            whole(1000)
+        )
 
     def flag(self, name: str) -> Sql:
         return self.add(cells.by_row(truth(cells.each_value(self.table[name])), self.table[name]))
