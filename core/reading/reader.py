@@ -39,7 +39,7 @@ from .layouts.scope import one_week, slice_of_all
 from .layouts.stacking import retitled, stacked, together
 from .problems import Ambiguity, Choice, OverLimit, Refusal, tabulate
 from .questions import Unclear, questions_in
-from .roles import OF_EVENTS, REPEATABLE, ColumnRole, columns_of
+from .roles import OF_EVENTS, ColumnRole, columns_of
 from .validation.checks import finish
 from .vocabulary import known, normal
 
@@ -278,7 +278,7 @@ def _columns_and_roles(piece: Piece) -> tuple[dict[str, Column], Roles]:
         taken = set(columns_of(roles, *roles))
         for role, names in other.roles.items():
             role = OF_EVENTS.get(role, role)
-            if (own := [name for name in names if name not in taken]) and (role in REPEATABLE or role not in roles):
+            if own := [name for name in names if name not in taken]:
                 roles[role] = [*roles.get(role, []), *own]
         columns = columns | other.table.columns | columns
     return columns, roles

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -74,6 +74,17 @@ class Sums:
     def _called(self, kind: str) -> list[str]:
         """Revenue over a yes or a no for having ordered would be no order value."""
         return [name for name in self._amounts if re.fullmatch(AROUND.format(KINDS[kind]), normal(name))]
+
+
+def removal(name: str, definitions: Definitions) -> Patch:
+    """The change that takes back a ratio, and all that single experiments say of it."""
+    experiments: dict[str, dict[str, Any]] = {}
+    for experiment, own in definitions.experiments.items():
+        if fold(own.primary or "") == fold(name):
+            experiments[experiment] = {"primary": None}
+        if fold(name) in map(fold, own.metrics):
+            experiments.setdefault(experiment, {})["metrics"] = {name: None}
+    return {"metrics": {name: None}} | ({"experiments": experiments} if experiments else {})
 
 
 def named_ratio(typed: str, of: str, per: str, taken: pd.Index) -> Ratio:

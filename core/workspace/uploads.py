@@ -15,7 +15,7 @@ from ..domain.counts import Counts
 from ..reading import Corrections, Reading, examine
 from ..reading.apart import examine_apart
 from ..reading.combining.kinds import SHRINKAGE
-from ..reading.roles import OUTCOME_ROLES, ColumnRole
+from ..reading.roles import OUTCOME_ROLES, REPEATABLE, ColumnRole
 from ..reading.vocabulary import normal
 from .board import Boards
 from .cache import Cache
@@ -130,15 +130,18 @@ class Upload:
     def mapping_with(self, roles: Mapping[str, str]) -> Mapping[str, Sequence[str]]:
         """The mapping that gives columns these `roles`.
 
-        Once any role is changed or confirmed, every column's is stated, so that nothing else shifts. In one half of a
-        join only the changes are, since what its columns hold shows only beside the other half.
+        Once any role is changed or confirmed, every column's is stated, so that nothing else shifts. In a join or a
+        half of one only the changed roles are, since each of its tables may have its own id and time.
         """
         changed = {column: role for column, role in roles.items() if role != self.role_of(column)}
         if not changed and not self.reading.asks("mapping"):
             return self.corrections.mapping
         mapping = _with_roles(self.reading.roles, changed)
         is_whole = ColumnRole.VARIANT in mapping and mapping.keys() & OUTCOME_ROLES
-        if ColumnRole.USER in mapping and not (is_whole or self.has_counts or self.reading.joins):
+        if self.reading.joins:
+            grown = {role: mapping[role] for role in changed.values() if role in REPEATABLE and role != "ignore"}
+            return _with_roles(self.corrections.mapping, changed) | grown
+        if ColumnRole.USER in mapping and not (is_whole or self.has_counts):
             return _with_roles(self.corrections.mapping, changed)
         used = {name for role, names in mapping.items() if role != "ignore" for name in names}
         return mapping | {"ignore": [column for column in self.header if column not in used]}

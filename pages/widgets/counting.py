@@ -8,8 +8,7 @@ from core.models import MODELS
 from core.present.counting import Countings
 from core.present.definitions import FIELDS
 from core.workspace.board import Board
-from core.workspace.definitions import patch_at
-from core.workspace.ratios import named_ratio
+from core.workspace.ratios import named_ratio, removal
 from core.workspace.typed import days_from
 from pages.shell import session
 from pages.shell.markdown import escape_markdown
@@ -45,7 +44,7 @@ def counting_button(inputs: Inputs, metric: Any) -> None:
             with st.popover("How it is counted", type="tertiary", key=f"counting {metric.Index}"):
                 _fields(inputs, fields)
         if is_removable:
-            patch = patch_at(inputs.path, None)
+            patch = removal(metric.metric, inputs.layers.current)
             st.button("Remove", f"remove {metric.Index}", type="tertiary", on_click=session.define, args=[patch])
 
 

@@ -8,7 +8,7 @@ import streamlit as st
 from core import Results, wording
 from core.domain.verdict import Flag
 from core.present import tables
-from core.present.charts.evidence import evidence
+from core.present.charts.evidence import combination_charts, evidence
 from core.present.interactions import checked_against
 from core.present.overview import check_title
 from pages.shell.markdown import escape_markdown
@@ -46,7 +46,8 @@ def _check(one: Results, check: Any, confirm_split: ConfirmSplit) -> None:
         if check.code == Flag.SRM and one.splits["suggested"].notna().all():
             label = f"Confirm {wording.plan(one.splits['suggested'])} as planned"
             words.button(label, on_click=confirm_split, args=[one], type="primary")
-        caption, figure = evidence(one, check.code, check.Index)
+        more = combination_charts(one)[1:] if check.code == Flag.INTERACTION else []
         with picture:
-            st.caption(caption)
-            show_chart(figure)
+            for caption, figure in [evidence(one, check.code, check.Index), *more]:
+                st.caption(escape_markdown(caption))
+                show_chart(figure)

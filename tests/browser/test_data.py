@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from core.reading import read
-from tests.browser.actions import button, choose, click, menu, sees, upload, verdict
+from tests.browser.actions import button, chart, choose, click, menu, sees, upload, verdict
+from tests.people.shop import as_files, shop
 
 UNKNOWN = b"who,foo,bar\nold,1200,60\nnew,1250,75\n"
 
@@ -36,6 +37,23 @@ def test_an_upload_is_explained_opened_kept_private_and_removed(page, visit, app
     sees(page, "1 experiment ready.")
     click(page, "Remove")
     sees(page, "Bring the export you already have.")
+
+
+def test_from_the_simulated_pair_to_one_s_own_with_a_ratio(page):
+    click(page, "Try a simulated pair")
+    click(page, "Yes, cap the top 1%")
+    sees(page, "4 experiments: 2 to ship, 2 with data to check.")
+    choose(menu(page, "Experiment"), "Experiment", "Welcome coupon")
+    chart(page, "in each combination")
+
+    assigned, orders = shop(400)
+    upload(menu(page, "Data"), *as_files(orders=orders))
+    sees(page, "Waiting for its other half")
+    upload(page, *as_files(assigned=assigned))
+    sees(page, "400 people were assigned.")
+    click(menu(page, "Metrics"), "Order value")
+    sees(page, "revenue per orders")
+    expect(page.get_by_text("capped")).to_have_count(0)
 
 
 def test_unknown_columns_open_the_form_and_the_answer_is_reused(page):

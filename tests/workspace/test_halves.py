@@ -14,6 +14,7 @@ from core.reading.layouts.halves import Half
 from core.workspace import defining
 from core.workspace.access import OWNER, Visitor
 from core.workspace.config import Source
+from core.workspace.ratios import removal
 from core.workspace.visit import Visit
 from core.workspace.workspace import Workspace
 from tests.people.shop import START, as_files, assert_means, per_person, shop
@@ -144,6 +145,30 @@ def test_an_id_that_is_mapped_in_one_half_joins_them_now_and_next_week(app):
     assert_revenue(drop(app.visit(), renamed(ASSIGNED, ORDERS)))
 
 
+def test_a_correction_of_one_column_leaves_each_table_s_own_time_in_use(app):
+    visit = drop(app.visit(), [*as_files(assignments=ASSIGNED.assign(odd=ASSIGNED["user_id"] % 2)), PAIR[1], SESSIONS])
+    upload = visit.intake.reopen(visit.ledger.imports[0])
+    assert [upload.role_of(name) for name in ("ordered_at", "time")] == ["event_time"] * 2
+    visit.intake.correct(upload, {"mapping": upload.mapping_with({"odd": "segment"})})
+    results = visit.board().results
+    assert results.has_segments("revenue")
+    assert_means(results, "sessions", PEOPLE.assign(any=PEOPLE["orders"] > 0), "any")
+
+
+def test_a_log_is_whole_and_can_be_corrected():
+    log = pd.concat(
+        [
+            ASSIGNED.rename(columns={"assigned_at": "time"}).assign(event="exposure"),
+            ORDERS.rename(columns={"ordered_at": "time"}).assign(event="purchase", experiment="Checkout"),
+        ]
+    )
+    visit = drop(hosted(), as_files(log=log.assign(odd=log["user_id"] % 2)))
+    assert_revenue(visit)
+    [upload] = visit.uploads
+    visit.intake.correct(upload, {"mapping": upload.mapping_with({"odd": "segment"})})
+    assert_revenue(visit)
+
+
 def test_a_window_is_counted_while_the_rows_are_at_hand_and_flagged_after(app, parsed):
     visit = drop(app.visit(), PAIR)
     defining.define(visit, {"metrics": {"Absent": {"cap": 0.9}, "revenue": {"role": "primary"}}})
@@ -204,7 +229,9 @@ def test_a_ratio_is_saved_for_everybody_and_removed(app):
     rows = app.visit().board().results.variants.query("metric == 'Basket'").set_index("variant")
     assert rows["observed"].to_dict() == pytest.approx((sums["revenue"] / sums["orders"]).to_dict())
     assert not defining.unused(visit)
-    assert defining.define(visit, {"metrics": {"Basket": None}}) == ({}, True)
+    defining.define(visit, {"experiments": {"Checkout": {"primary": "basket"}}})
+    assert defining.define(visit, removal("Basket", visit.layers.current)) == ({}, True)
+    assert not visit.layers.saved.as_patch()
     assert "basket" not in app.visit().board().metrics.index
 
 

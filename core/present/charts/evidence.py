@@ -24,6 +24,11 @@ def evidence(one: Results, code: str, row: int) -> Captioned:
     return PICTURES[Flag(code)](Scene(one, row))
 
 
+def combination_charts(one: Results) -> list[Captioned]:
+    """One for each experiment that it is tangled with, the most serious first."""
+    return [(each.caption, cells(each.values, each.texts, each.caption)) for each in tangles(one)]
+
+
 class Scene:
     """The arm on which a check failed, among its peers."""
 
@@ -50,8 +55,7 @@ class Scene:
         return self._by_variant(about, self.peers["observed"], self.model.format)
 
     def combinations(self) -> Captioned:
-        worst = tangles(self.one)[0]
-        return worst.caption, cells(worst.values, worst.texts, worst.caption)
+        return combination_charts(self.one)[0]
 
     def like_for_like(self) -> Captioned:
         pooled, within = self.measured.comparison.effect.lift, self.measured.strata.like_for_like.lift

@@ -1,7 +1,5 @@
 """An upload that is not saved: how it was read, any question about it, and the way to keep it."""
 
-from typing import Literal
-
 import streamlit as st
 
 from core.domain.question import Question
@@ -24,7 +22,7 @@ def upload_card(visit: Visit, pending: Pending, *, newest: bool) -> None:
     upload, question, half = pending.upload, pending.question, pending.upload.reading.half
     with st.container(border=True):
         with card_heading(upload.name, _effect(visit, pending), badge(visit, pending)):
-            if not question or question.answers or half:  # otherwise the form is the question
+            if not question or question.answers:  # otherwise the form is the question
                 correct_button(lambda: upload, upload.key)
             apart_button(pending)
             remove_button(upload)
@@ -105,30 +103,23 @@ def _effect(visit: Visit, pending: Pending) -> str:
 
 def _wait(upload: Upload, half: Half, question: Question | None) -> None:
     st.markdown(f"**{half.value}** Drop that one above.")
-    if question and question.answers:
-        _ask(upload, question, lead="Or is it complete as it is? ")
-    else:
-        st.caption("Is it complete as it is? Then choose Correct, and say what each column holds.")
-        _first_rows(upload)
+    if question:
+        with st.expander("There is no other file: read this one alone", type="compact"):
+            _ask(upload, question)
 
 
-def _ask(upload: Upload, question: Question, lead: str = "") -> None:
-    st.markdown(f"{lead}**{escape_markdown(question.text)}**  \n{escape_markdown(question.detail)}")
+def _ask(upload: Upload, question: Question) -> None:
+    st.markdown(f"**{escape_markdown(question.text)}**  \n{escape_markdown(question.detail)}")
     if not question.answers:
         correction_form(upload)
         return
     with st.container(horizontal=True):
-        kind: Literal["primary", "secondary"] = "secondary" if lead else "primary"
         for position, answer in enumerate(question.answers):
-            if st.button(escape_markdown(answer.label), f"answer {position} {upload.key}", type=kind):
+            if st.button(escape_markdown(answer.label), f"answer {position} {upload.key}", type="primary"):
                 apply_corrections(upload, answer.changes)
     if question.cause not in (SAME_TEST, Unclear.IDS):  # two tables' first rows are not about the same people
         st.caption("The file begins like this.")
-        _first_rows(upload)
-
-
-def _first_rows(upload: Upload) -> None:
-    st.dataframe(upload.reading.preview.head(FIRST_ROWS), hide_index=True, height="content", alt="Its first rows")
+        st.dataframe(upload.reading.preview.head(FIRST_ROWS), hide_index=True, height="content", alt="Its first rows")
 
 
 def _preview(upload: Upload, *, is_open: bool) -> None:

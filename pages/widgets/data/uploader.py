@@ -27,7 +27,8 @@ def uploader() -> None:
         _take(files)
         address.change(**OUTDATED)
         st.rerun()
-    example_offer(OUTDATED)
+    if not session.visit().uploads:
+        example_offer(OUTDATED)
 
 
 def upload_button(*, primary: bool) -> None:
