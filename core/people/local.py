@@ -17,15 +17,15 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 import sqlalchemy as sa
 from sqlalchemy.engine.default import DefaultDialect
 from sqlalchemy.sql import visitors
 
 from .. import progress
+from .chunks import rows_of
 from .inputs import Database, Hold, People, Queries
 
-SLICE_ROWS = 2**19
+SLICE_ROWS = 2**18
 MEMORY_MB = 1024  # what does not fit is spilled to disk
 WORKERS = 2
 MOST_SLICES = 255  # so that each row's slice takes one byte
@@ -70,18 +70,11 @@ class Rows(NamedTuple):
     number: int = 0
 
     def of(self, table: pa.Table) -> pa.Table:
-        """They are copied only while they are counted, to memory that goes back to the system at once."""
-        table, pool = table[self.run], pa.system_memory_pool()
+        """They are copied only while they are counted."""
         if self.numbers is None:
-            return table
-        mask = self.numbers[self.run] == self.number
-        positions = np.flatnonzero(mask)
-        columns = [  # taking is quicker than filtering, but would first copy all the chunks of a text into one
-            pc.filter(column, mask, memory_pool=pool)
-            if pa.types.is_large_string(column.type)
-            else pc.take(column, positions, boundscheck=False, memory_pool=pool)
-            for column in table.columns
-        ]
+            return table[self.run]
+        positions = np.flatnonzero(self.numbers[self.run] == self.number)
+        columns = [rows_of(column, positions).combine_chunks() for column in table[self.run].columns]
         return pa.table(columns, table.column_names)
 
 
@@ -166,7 +159,7 @@ class LocalDatabase(Database):
             return [(people, [dict.fromkeys(self.tables, WHOLE)])]
         if not (people.events or ("experiment" in people.names and people.person is not None)):
             return self._slices_of_one_test(people)
-        wanted = min(2 * rows // SLICE_ROWS + 1, MOST_SLICES)  # a join needs twice the memory for its rows
+        wanted = min(rows // SLICE_ROWS + 1, MOST_SLICES)
         numbers = {
             name: np.concatenate(self._by_part(table, lambda hashes: (hashes % wanted).astype(np.uint8)))
             for name, table in self.tables.items()
@@ -196,7 +189,7 @@ class LocalDatabase(Database):
         hashes = self._by_part(table, lambda part: part)
         suspects = _suspects(hashes)
         repeated = [suspects[part & (len(suspects) - 1)] for part in hashes]
-        wanted = np.clip(2 * sum(map(np.count_nonzero, repeated)) // SLICE_ROWS + 1, 1, MOST_SLICES)
+        wanted = np.clip(sum(map(np.count_nonzero, repeated)) // SLICE_ROWS + 1, 1, MOST_SLICES)
         for start, part, chosen in zip(range(0, len(numbers), SLICE_ROWS), hashes, repeated, strict=True):
             numbers[start : start + SLICE_ROWS][chosen] = part[chosen] % wanted + 1
         return numbers
@@ -216,11 +209,15 @@ class LocalDatabase(Database):
 
 
 def _suspects(hashes: list[np.ndarray]) -> np.ndarray:
-    """By a hash's last 24 bits, whether some hash that ends so occurs twice."""
-    ordered = np.concatenate(hashes)
-    ordered.sort()
-    twice = ordered[1:][ordered[1:] == ordered[:-1]]
-    del ordered
-    suspects = np.zeros(2**24, bool)
-    suspects[twice & (len(suspects) - 1)] = True
+    """By a hash's last bits, whether some hash that ends so occurs twice. A quarter is sorted at a time."""
+
+    def twice(quarter: int) -> np.ndarray:
+        ordered = np.concatenate([part[part >> 30 == quarter] for part in hashes])
+        ordered.sort()
+        return ordered[1:][ordered[1:] == ordered[:-1]]
+
+    with ThreadPoolExecutor(WORKERS) as pool:
+        repeated = np.concatenate(list(pool.map(twice, range(4))))
+    suspects = np.zeros(2 ** min(len(repeated).bit_length() + 7, 24), bool)
+    suspects[repeated & (len(suspects) - 1)] = True
     return suspects

@@ -328,7 +328,7 @@ def test_slices_give_what_the_whole_gives_and_report_their_progress(monkeypatch)
     assignments, orders = shop(600, experiments=["One", "Two", "Three"])
     files, shares = as_files(assignments=with_text_ids(assignments), orders=with_text_ids(orders)), []
     whole = read(*files)
-    monkeypatch.setattr(local, "SLICE_ROWS", 2000)
+    monkeypatch.setattr(local, "SLICE_ROWS", 1000)
     with progress.watched(lambda work, share: shares.append(share) if "Counting" in work else None):
         sliced = read(*files)
     assert_same_tables(sliced.table, whole.table, rtol=1e-8)

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import tea_tasting
 
+from benchmarks import purchases
 from core import Settings, analyze, read
 from tests.people.shop import analysed, arms, as_files, assert_means, per_person, shop
 
@@ -243,3 +244,11 @@ def test_a_vast_order_that_changes_no_call_is_not_asked_about():
     results = analysed(assignments=assignments, orders=pd.concat([orders, whale]))
     assert "outlier" in results.experiments["flags"][0]
     assert results.questions.empty
+
+
+def test_on_real_purchases_history_leaves_far_less_than_two_weeks_of_cuped_do(real):
+    orders = purchases.purchases(real)
+    left = purchases.coverage_and_variance([purchases.look(purchases.assigned(orders, 2, seed=1), orders)])[
+        "variance_left"
+    ]
+    assert left["revenue"] <= 0.72 < 0.89 < purchases.cuped_share(orders, 14)

@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...people.chunks import any_rows_of
 from .grouping import firsts, group
 from .text import as_index, fold, is_ascii, spell, trim
 
@@ -139,6 +140,10 @@ class Column:
         """The rows whose text passes a test, which is made once a value."""
         return self.spread(np.array([test(value) for value in self.values.tolist()], bool))
 
+    def words_that(self, test: Callable[[pd.Index], np.ndarray]) -> np.ndarray:
+        """The rows whose text passes a test that no number or time could."""
+        return self.spread(test(self.values))
+
     def spread(self, chosen: np.ndarray) -> np.ndarray:
         """From some of the values to the rows that hold them."""
         return chosen[self.codes] if chosen.any() else np.zeros(len(self), bool)
@@ -170,13 +175,6 @@ def _all_values(parts: Sequence[Column]) -> pa.ChunkedArray:
 
 
 def _take(values: pd.Index, positions: np.ndarray) -> pd.Index:
-    """As `values.take`, which would first copy all of a large column's chunks into one."""
-    if len(values) <= max(LARGE, 2 * len(positions)):
+    if len(values) <= LARGE:
         return values.take(positions)
-    wanted, order = np.unique(positions, return_inverse=True)
-    parts, start = [], 0
-    for chunk in pa.chunked_array(pa.array(values)).chunks:
-        first, last = np.searchsorted(wanted, [start, start + len(chunk)])
-        parts.append(chunk.take(wanted[first:last].astype(np.int64) - start))
-        start += len(chunk)
-    return as_index(pa.concat_arrays(parts).take(order))
+    return as_index(any_rows_of(pa.chunked_array(pa.array(values)), positions))

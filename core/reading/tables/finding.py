@@ -99,7 +99,7 @@ def _cut_out(grid: Grid, file: str, header: int, body: np.ndarray) -> Table:
 
 def _repeats_of(grid: Grid, header: int, body: np.ndarray) -> np.ndarray:
     same = body.copy()
-    for column in sorted(grid.columns, key=lambda column: len(column.values)):
+    for column in sorted(grid.columns, key=lambda column: len(column[:1000].compact().values)):
         if same.any():
             same &= column.spread(column.values.str.lower() == column.at(header).lower())
     return np.flatnonzero(same)

@@ -38,8 +38,7 @@ def find_headers(grid: Grid, filled: np.ndarray, comment: np.ndarray) -> list[in
 
 def find_comments(grid: Grid, filled: np.ndarray) -> np.ndarray:
     """Lines that start with # or ``` and are neither a header such as "# of users" nor the counts of variant "#2"."""
-    first = grid.columns[0]
-    comment = first.spread(first.values.str.startswith(("#", "```")))
+    comment = grid.columns[0].words_that(lambda words: words.str.startswith(("#", "```")))
     if not comment.any():
         return comment
     rows = np.flatnonzero(comment)

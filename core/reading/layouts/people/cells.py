@@ -32,8 +32,9 @@ def each_value(column: Column) -> Column:
 
 def typed(column: Column, *tests: Callable[[pa.DataType], bool]) -> pa.ChunkedArray | None:
     """The column as it came, if it came with one of these types."""
-    is_typed = isinstance(column, TypedColumn) and any(test(column.typed.type) for test in tests)
-    return column.typed if is_typed and isinstance(column, TypedColumn) else None
+    if isinstance(column, TypedColumn) and column.words.empty and any(test(column.typed.type) for test in tests):
+        return column.typed
+    return None
 
 
 def plain_numbers(column: Column) -> Array | None:

@@ -50,6 +50,7 @@ def draft(piece: Piece, corrections: Corrections, forms: frozenset[Form]) -> Dra
 
     sources = [Source(f"table_{at}", each.table, corrections) for at, each in enumerate((piece, *piece.beside))]
     people, origin = _described(piece, sources, corrections)
+    pa.default_memory_pool().release_unused()
     try:
         with connected() as connection:
             database = LocalDatabase(connection, {source.name: source.as_table() for source in sources})
