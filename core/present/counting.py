@@ -83,5 +83,12 @@ def history_note(one: Results, metric: str) -> list[str]:
     return [f"{note} Without that, the lift of {quoted(arm.variant)} is {lift(arm.observed / control - 1)}."]
 
 
+def about_days(one: Results) -> str:
+    """What a day means in its charts over time."""
+    if is_of_people(one):
+        return "Each day adds the people who entered the test on it, with all that they have done since."
+    return "How the figures stood at the end of each day, counting all the days up to it."
+
+
 def is_of_people(one: Results) -> bool:
     return bool(one.measured.arms.metric.of_people[one.variants.index].any())

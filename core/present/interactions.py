@@ -24,7 +24,7 @@ class Combinations(NamedTuple):
 
 
 def checked_against(one: Results) -> str:
-    """For one experiment. A pair that was not tested is never said to be free of an interaction."""
+    """For one experiment, besides those that flag it. An untested pair is never said to be free of an interaction."""
     pairs = one.interactions.drop_duplicates("other")
     if pairs.empty and not is_of_people(one):
         return COUNTS_ALONE
@@ -32,7 +32,6 @@ def checked_against(one: Results) -> str:
         return "No other test in its upload is known to have the same people, so it was checked against none."
     tested, tangled = pairs["p_interaction"].notna(), pairs["interacts"] | ~pairs["independent"]
     sentences = {
-        "It is tangled with {}.": tangled,
         "Checked against {}, with no sign of an interaction.": tested & ~tangled,
         "It shares too few people or conversions with {} to check for an interaction.": ~tested & ~tangled,
     }

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ..reading import Corrections
 from ..reading.formats.files import stem
 from ..reading.layouts.halves import Half
+from ..reading.layouts.joins import is_an_arm
 from ..reading.roles import OF_EVENTS, REPEATABLE
 from .ledger.arrival import Naming, key_of
 from .uploads import Header, Upload
@@ -41,7 +42,9 @@ def _takes(whole: Upload, new: Upload) -> bool:
     if _waits(whole) or not (whole.reading.of_people and new.reading.half) or _is_another_export(whole, new):
         return False
     if new.reading.half is Half.EVENTS:
-        return not whole.reading.one_variant
+        is_a_variant = any(is_an_arm(stem(name)) for name in new.file_names)
+        adds_to_it = whole.reading.joins or not set(new.header) <= set(whole.header)
+        return bool(adds_to_it) and not (is_a_variant or whole.reading.one_variant)
     if new.reading.half is Half.VISITORS:
         return not whole.reading.joins
     # Orders and refunds with the same columns pass for two variants, until their assignments come.

@@ -9,7 +9,7 @@ from core import Results, wording
 from core.domain.metric import Goal
 from core.present import tables
 from core.present.charts import experiment as charts
-from core.present.counting import counted_as, history_note, is_of_people
+from core.present.counting import about_days, counted_as, history_note
 from core.present.labels import TERMS, VERDICTS, call
 from core.present.overview import check_title, facts, key_figures
 from core.present.reasons import why
@@ -168,10 +168,7 @@ def _scorecard(one: Results) -> None:
 
 
 def _over_time(one: Results, metric: str) -> None:
-    if is_of_people(one):
-        st.caption("Each day adds the people who entered the test on it, with all that they have done since.")
-    else:
-        st.caption("How the figures stood at the end of each day, counting all the days up to it.")
+    st.caption(about_days(one))
     with st.grid(3, min_column_width=320):
         for title, figure in charts.over_time(one, one.history(metric), metric).items():
             with st.card(title):

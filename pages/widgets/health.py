@@ -31,7 +31,8 @@ def health_tab(one: Results, confirm_split: ConfirmSplit) -> None:
         st.markdown("Nothing else was found, besides what is shown at the top.")
     for check in one.checks[~one.checks["blocks"]].itertuples():
         _check(one, check, confirm_split)
-    st.caption(f":material/join_inner: {escape_markdown(checked_against(one))}")
+    if checked := checked_against(one):
+        st.caption(f":material/join_inner: {escape_markdown(checked)}")
     if len(one.problems):
         st.markdown("**Left out of this experiment's data**")
         show_table(tables.problems(one.problems), "Problems in this experiment's data")

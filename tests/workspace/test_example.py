@@ -100,10 +100,11 @@ def test_an_interaction_s_cells_are_on_the_screen_and_in_every_report(results, p
     np.testing.assert_allclose(cells.values, means)
     texts = [f"{value:.1f}{' ★' if value == means.max(axis=None) else ''}" for value in means.to_numpy().ravel()]
     assert evidence(one, "interaction", one.checks.index[0])[1].data["cells"]["text"].tolist() == texts
-    for report in (to_table(one).decode(), to_html(one).decode()):
+    assert "people who entered the test on it" in (page := to_html(one).decode())
+    for report in (to_table(one).decode(), page):
         assert all(text in report for text in [*texts, "Checked against “Free delivery bar”", "more visitors"])
 
-    book = pd.read_excel(io.BytesIO(to_xlsx(one)), sheet_name=None, header=1, engine="calamine")
+    book = pd.read_excel(io.BytesIO(to_xlsx(one)), sheet_name=None, header=1, engine="openpyxl")
     rows = book["Interactions"].query("Finding == 'They interact'").set_index(["Variant", "Its variant"])
     assert rows["Observed"].to_dict() == pytest.approx(means.stack().to_dict())
     assert set(book["Variants"]["Counted as"].dropna()) == {"first 7 days", "revenue per order"}

@@ -123,6 +123,12 @@ def test_two_exports_of_the_events_are_not_added_up():
     assert_revenue(visit)
 
 
+@pytest.mark.parametrize(("first", "name"), [(PAIR, "control"), (as_files(people=PEOPLE), "red")])
+def test_one_variant_s_people_are_not_taken_for_the_events_of_the_last_upload(first, name):
+    visit = drop(hosted(), first, as_files(**{name: PEOPLE[["user_id", "orders"]]}))
+    assert [each.has_counts for each in visit.uploads] == [True, False]
+
+
 def test_the_answer_on_ids_is_used_again_next_week(app):
     def padded(assigned, orders):
         return as_files(assignments=assigned, orders=orders.assign(user_id=orders["user_id"].map("{:06}".format)))

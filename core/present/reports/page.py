@@ -14,7 +14,7 @@ from ...wording import percent
 from .. import tables
 from ..charts import experiment, portfolio
 from ..charts.figure import VERDICT_COLOURS, Figure
-from ..counting import counting_notes
+from ..counting import about_days, counting_notes
 from ..interactions import as_table, checked_against, pairs_checked, tangles
 from ..labels import LABELS, call
 from ..money import money_note, worth_notes
@@ -75,6 +75,7 @@ def _detail(one: Results, it: Any, in_full: bool) -> dict[str, Any]:
         "variants": tables.variants(one, it.metric),
         "scorecard": tables.scorecard(one) if one.variants["metric"].nunique() > 1 else None,
         "over_time": {title: _picture(figure, 320) for title, figure in over_time.items()},
+        "about_days": about_days(one),
         "segments": _picture(experiment.by_segment(one, one.segments(it.metric), it.metric), 900) if in_full else None,
     }
 

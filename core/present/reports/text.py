@@ -65,7 +65,7 @@ def to_table(results: Results, table: str | None = None) -> bytes:
         for it in ordered.itertuples():
             one = results.only(it.experiment)
             notes = [f"Note: {message}" for message in one.checks.loc[~one.checks["blocks"], "message"]]
-            notes += [checked_against(one)] if len(one.interactions) else []
+            notes += filter(None, [checked_against(one)] if len(one.interactions) else [])
             lines = [it.experiment, it.reason, *plan_notes(it), *worth_notes(one), *assumptions(it)]
             parts.append("\n".join(map(printable, [*lines, *counting_notes(one, it.metric), *notes])))
             parts.append(_aligned(tables.variants(one, it.metric)))

@@ -55,7 +55,7 @@ def _assignments_with_events(found: list[Piece], corrections: Corrections) -> li
     pairs = [(piece, events) for piece, events in pairs if ColumnRole.USER in events.roles]
     without_variant = [pair for pair in pairs if ColumnRole.VARIANT not in pair[0].roles]
     if has_outcomes(first):  # it is complete, so another file must show that it belongs
-        pairs = [pair for pair in without_variant if not _is_an_arm(pair[0].title) and _share_ids(first, pair[1])]
+        pairs = [pair for pair in without_variant if not is_an_arm(pair[0].title) and _share_ids(first, pair[1])]
     else:  # a file that has variants too may be a test of its own
         pairs = [
             (piece, events)
@@ -93,7 +93,7 @@ def has_outcomes(piece: Piece) -> bool:
     return any(sense(name) in (Sense.ACTION, Sense.MEASURE) for name in outcomes) or bool(_event_column(piece))
 
 
-def _is_an_arm(title: str) -> bool:
+def is_an_arm(title: str) -> bool:
     return bool(re.fullmatch(ARMS, title, re.IGNORECASE))
 
 
