@@ -100,7 +100,8 @@ def test_an_interaction_s_cells_are_on_the_screen_and_in_every_report(results, p
     np.testing.assert_allclose(cells.values, means)
     texts = [f"{value:.1f}{' ★' if value == means.max(axis=None) else ''}" for value in means.to_numpy().ravel()]
     assert evidence(one, "interaction", one.checks.index[0])[1].data["cells"]["text"].tolist() == texts
-    assert "people who entered the test on it" in (page := to_html(one).decode())
+    page = to_html(one).decode()
+    assert "people who entered the test on it" in page
     for report in (to_table(one).decode(), page):
         assert all(text in report for text in [*texts, "Checked against “Free delivery bar”", "more visitors"])
 

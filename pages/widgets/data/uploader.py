@@ -33,7 +33,7 @@ def uploader() -> None:
 
 def upload_button(*, primary: bool) -> None:
     """Takes files, and goes on to whichever screen has most to say about them."""
-    key = f"upload {state().batches_uploaded}"  # a new key closes it after each upload
+    key = f"upload {state().batches_uploaded} {address.flag(session.EXAMPLE)}"  # a new key closes it
     with st.popover("Upload", icon=":material/upload:", type="primary" if primary else "secondary", key=key):
         files = _drop_zone()
         if not files:
