@@ -41,12 +41,13 @@ STAGES = {
     Stage.PROFIT: _words(r"profits?|margin|ltv|clv|lifetime value|gewinn"),
     Stage.REVENUE: _words(
         r"revenues?|rev|sales|gmv|income|turnover|arpu|rpv|mrr|arr|(?<!time )spen[dt]|spending|amount|umsatz|roas"
-        r"|(?:order|purchase|conv|conversions?|booking|basket) value|ingresos|receita"
+        r"|dollars?|(?:order|purchase|conv|conversions?|booking|basket) value|ingresos|receita"
     ),
     Stage.CLICK: _words(r"click\w*|ctr|taps?|tapped|klicks|clics|interactions|likes|shares|engage\w*"),
     Stage.VIEW: _words(
         r"open(?:s|ed)?|views?|viewed|page ?views?|visit\w*|sessions?|search\w*|scroll\w*|plays?|impressions|seen"
         r"|time (?:spent|on \w+|in \w+)|(?:watch|play|listening|reading|dwell) time|minutes watched|active|rounds"
+        r"|\w+ logs?$"
     ),
     Stage.PURCHASE: _words(
         r"purchas\w*|order(?:s|ed)?|transactions?|buy(?:s|ers?)?|bought|pa(?:id|yments?|yers?|ying)|book(?:ings?|ed)"

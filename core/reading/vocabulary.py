@@ -22,7 +22,9 @@ NAMELESS = r"|[-–—]+"
 NAME = r"(?: (?:name|title|label|key|slug))?"
 TEST = r"(?:test|ab|a b|ab test|exp|experiment|experimental)"
 ALL = r"(?:(?:total|unique|all|number of|sum of|of|num|n) )*"
-PEOPLE = "user|visitor|customer|client|person|member|account|participant|subject|respondent|player|subscriber|unit"
+PEOPLE = (
+    "user|visitor|customer|client|person|member|account|participant|subject|respondent|player|subscriber|student|unit"
+)
 SEGMENTS = (
     "segment|device|country|platform|browser|channel|region|os|audience|market|language|locale|source|medium"
     "|gender|age|placement|network|dimension|plan|tier|city|gerat|land|pays|user type|customer type"

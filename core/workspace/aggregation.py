@@ -133,9 +133,10 @@ def _roles(table: RemoteTable, mapped: Roles, *, is_joined: bool, is_log: bool) 
 def _about_events(
     source: str, title: str, table: RemoteTable, mapping: Mapping[str, Sequence[str]], of_people: Roles
 ) -> Described:
-    roles = event_roles(table.examples(table.header), _mapped(table, mapping), of_people["user"][0])
+    roles = event_roles(table.examples(table.header), title, _mapped(table, mapping), of_people["user"][0])
     if "user" not in roles:
         raise TeamError(f"Its mapping must name the event_user column of {quoted(title)}.")
+    roles.pop("day", None)  # a source's assignments have dates
     return Described(title=title, roles=roles, place=lambda _, column: Place(source, None, column, ""))
 
 

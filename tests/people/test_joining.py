@@ -97,6 +97,18 @@ SAVED_AS = {
         exposures=a.set_axis(["Visitor ID", "Group", "Timestamp"], axis=1),
         orders=o.set_axis(["customer_id", "created_at", "revenue"], axis=1).assign(id=range(len(o)), currency="EUR"),
     ),
+    "a heading that only the two tables share": lambda a, o: as_files(
+        assignments=a.rename(columns={"user_id": "entity_id"}), orders=o.rename(columns={"user_id": "Entity ID"})
+    ),
+    "an email for an id, beside the order's name": lambda a, o: as_files(
+        assignments=a.assign(user_id=a["user_id"].map("{}@example.com".format)).rename(columns={"user_id": "email"}),
+        orders=o.assign(Name=o.index.map("#{}".format), Email=o["user_id"].map("{}@example.com".format)).drop(
+            columns="user_id"
+        ),
+    ),
+    "beside a table of who people are": lambda a, o: as_files(
+        users=pd.DataFrame({"id": a["user_id"], "country": "NZ", "tier": a["user_id"] % 5}), assignments=a, orders=o
+    ),
     "two zones": lambda a, o: as_files(
         assignments=in_zone(a, "assigned_at", "America/Los_Angeles"), orders=in_zone(o, "ordered_at", "Asia/Tokyo")
     ),
@@ -156,6 +168,28 @@ def test_events_with_dates_alone_count_from_the_day_of_assignment():
     expected = per_person(ASSIGNMENTS.assign(assigned_at=ASSIGNMENTS["assigned_at"].dt.floor("D")), days)
     assert expected["orders"].sum() > PEOPLE["orders"].sum()
     assert_means(analysed(assignments=ASSIGNMENTS, orders=days), "revenue", expected, "revenue")
+
+
+def test_numbers_of_days_serve_as_times():
+    assignments, orders = (
+        table.assign(day=(table[time] - START).dt.days, **{time: table[time].dt.floor("D")})
+        for table, time in ((ASSIGNMENTS, "assigned_at"), (ORDERS, "ordered_at"))
+    )
+    results = analysed(assignments=assignments.drop(columns="assigned_at"), orders=orders.drop(columns="ordered_at"))
+    assert_means(results, "revenue", per_person(assignments, orders), "revenue")
+
+
+@pytest.mark.parametrize("name", ["signups", "converted_users"])
+def test_a_bare_list_of_ids_is_those_who_did_what_the_file_is_named_for(name):
+    results = analysed(assignments=ASSIGNMENTS, **{name: PEOPLE.loc[PEOPLE["bought"], ["user_id"]]})
+    assert_means(results, name, PEOPLE, "bought")
+
+
+def test_a_table_of_metrics_and_values_gives_their_sums():
+    long = pd.concat([ORDERS.assign(metric="revenue"), ORDERS.assign(metric="clicks", revenue=2)])
+    results = analysed(assignments=ASSIGNMENTS, facts=long.rename(columns={"revenue": "value"}))
+    assert set(results.variants["metric"]) == {"revenue", "clicks"}
+    assert_means(results, "revenue", PEOPLE, "revenue")
 
 
 def test_without_a_time_of_assignment_everything_counts_and_that_is_said():

@@ -43,6 +43,7 @@ class Draft(dict[str, Any]):
         self.locate = locate
         self.problems: list[Problem] = []
         self.notes: list[str] = []
+        self.of_people = False  # its rows were counted here, and are not the source's own
 
     @property
     def row_count(self) -> int:

@@ -3,20 +3,24 @@
 import re
 from dataclasses import replace
 
+from ...wording import quoted
 from ..cells import Column, Roles
 from ..columns.names import ARMS
-from ..columns.people.events import FILLED, assignment_roles, event_roles, names_events
+from ..columns.people.events import FILLED, assignment_roles, describes_people, event_roles, names_events
 from ..columns.people.headings import Sense, sense
 from ..columns.people.marks import is_words
 from ..corrections import Corrections
+from ..problems import MAX_VARIANTS
 from ..roles import OUTCOME_ROLES, ColumnRole, columns_of
 from ..values.numbers import BLANK, FALSE
+from ..vocabulary import normal, reads
 from .parts import alike_as_one, end_to_end
 from .pieces import Piece, mapped_roles
 from .stacking import SOURCE, stacked, together, without_copy_mark
 from .stamps import GAP, STAMP
 from .vendors import GENERAL
 
+ANY_ID = r"(?:.* )?(?:id|uuid|guid|key|hash|e ?mail(?: address)?|phone|login|user ?name)"
 MONTHS = r"(?<![^\W_])(?:20\d\d(?:[-_. ]\d\d)?|q[1-4]|part[-_ ]?\d+|\d+$)(?![^\W_])"
 
 
@@ -45,36 +49,61 @@ def find_joins(found: list[Piece], corrections: Corrections) -> list[Join]:
 
 def _assignments_with_events(found: list[Piece], corrections: Corrections) -> list[Join]:
     """The tables of assignments are those that say nothing of what people did, if there are any such."""
-    assigning = [piece for piece in found if piece.roles.keys() >= {ColumnRole.USER, ColumnRole.VARIANT}]
-    assigning = [piece for piece in assigning if not has_outcomes(piece)] or assigning
+    assigning = [(piece, person) for piece in found if (person := _person_assigned(piece, found))]
+    assigning = [each for each in assigning if not has_outcomes(each[0])] or assigning
     if not assigning:
         return []
-    first = assigning[0]
-    others = [piece for piece in found if not any(piece is each for each in assigning) and _may_hold_events(piece)]
-    pairs = [(piece, _as_events(piece, corrections, first.roles[ColumnRole.USER][0])) for piece in others]
-    pairs = [(piece, events) for piece, events in pairs if ColumnRole.USER in events.roles]
-    without_variant = [pair for pair in pairs if ColumnRole.VARIANT not in pair[0].roles]
-    if has_outcomes(first):  # it is complete, so another file must show that it belongs
-        pairs = [pair for pair in without_variant if not is_an_arm(pair[0].title) and _share_ids(first, pair[1])]
-    else:  # a file that has variants too may be a test of its own
-        pairs = [
-            (piece, events)
-            for piece, events in pairs
-            if ColumnRole.VARIANT not in piece.roles
-            or (_variants(piece) <= _variants(first) and (_lists_events(events) or not without_variant))
-        ]
-    if not pairs:
+    (first, person), sources = assigning[0], [piece for piece, _ in assigning]
+    others = [
+        (piece, _as_events(piece, corrections, person)) for piece in found if not any(piece is each for each in sources)
+    ]
+    if not (belonging := _belonging(first, person, [each for each in others if ColumnRole.USER in each[1].roles])):
         return []
-    parts, beside = [*assigning, *(piece for piece, _ in pairs)], alike_as_one([events for _, events in pairs])
-    return [(replace(piece, beside=beside), parts) for piece in _assignments(assigning, corrections)]
+    idle = [events for _, events in belonging if describes_people(events.title, events.roles)]
+    beside = alike_as_one([events for _, events in belonging if not any(events is each for each in idle)])
+    if not beside:
+        return []
+    notes = [f"{quoted(each.label)} says who people are and not what they did, so it is not used." for each in idle]
+    tables = [_as_assignments(piece, corrections, person, is_log=False) for piece, person in assigning]
+    parts = [*sources, *(piece for piece, _ in belonging)]
+    return [(replace(each, beside=beside, notes=[*each.notes, *notes]), parts) for each in _as_few_as_possible(tables)]
 
 
-def _share_ids(people: Piece, events: Piece) -> bool:
-    some, everyone = (
-        events.table.sample[events.roles[ColumnRole.USER][0]],
-        people.table[people.roles[ColumnRole.USER][0]],
-    )
-    return bool(everyone.values.isin(some[~some.blank].text).any())
+def _person_assigned(piece: Piece, found: list[Piece]) -> str | None:
+    """Its column of ids, if it has variants. One under a rare heading is known by being in another table too."""
+    if not _has_variants(piece):
+        return None
+    if ColumnRole.USER in piece.roles or not piece.doubt:
+        return next(iter(piece.roles.get(ColumnRole.USER, [])), None)
+    elsewhere = {normal(name) for other in found if other is not piece for name in other.table.columns}
+    sample, used = piece.table.sample, columns_of(piece.roles, *piece.roles)
+    ids = (name for name in sample.columns if reads(name, ANY_ID) and normal(name) in elsewhere and name not in used)
+    return next((name for name in ids if sample[name].distinct > max(len(sample) / 20, MAX_VARIANTS / 10)), None)
+
+
+def _has_variants(piece: Piece) -> bool:
+    """And not only a column of labels, which would do for them in a table of counts."""
+    variants = piece.roles.get(ColumnRole.VARIANT, [])
+    return bool(variants) and piece.table.sample[variants[0]].distinct <= MAX_VARIANTS
+
+
+def _belonging(assignments: Piece, person: str, others: list[tuple[Piece, Piece]]) -> list[tuple[Piece, Piece]]:
+    """Those that are its events, among pairs of a table as it was found and as events."""
+    plain = [(piece, events) for piece, events in others if not _has_variants(piece)]
+    if has_outcomes(assignments):  # it is complete, so another file must show that it belongs
+        ids = assignments.table[person]
+        return [(piece, events) for piece, events in plain if not is_an_arm(piece.title) and _is_about(events, ids)]
+
+    def is_its_own(piece: Piece, events: Piece) -> bool:
+        is_a_test = _has_variants(piece) and not _variants(piece) <= _variants(assignments)
+        return is_a_test or (_has_variants(piece) and bool(plain) and not _lists_events(events))
+
+    return [each for each in others if not is_its_own(*each)]
+
+
+def _is_about(events: Piece, ids: Column) -> bool:
+    some = events.table.sample[events.roles[ColumnRole.USER][0]]
+    return bool(ids.values.isin(some[~some.blank].text).any())
 
 
 def _variants(piece: Piece) -> set[str]:
@@ -97,14 +126,10 @@ def is_an_arm(title: str) -> bool:
     return bool(re.fullmatch(ARMS, title, re.IGNORECASE))
 
 
-def _may_hold_events(piece: Piece) -> bool:
-    """Not a table of counts that is complete."""
-    return bool(piece.doubt) or ColumnRole.OUTCOME in piece.roles
-
-
 def _as_events(piece: Piece, corrections: Corrections, person: str) -> Piece:
-    roles = event_roles(piece.table, mapped_roles(piece.table, corrections), person)
-    return replace(piece, title=_plain(piece.sheet or piece.title), roles=roles, doubt=None)
+    title = _plain(piece.sheet or piece.title)
+    roles = event_roles(piece.table, title, mapped_roles(piece.table, corrections), person)
+    return replace(piece, title=title, roles=roles, doubt=None)
 
 
 def _plain(title: str) -> str:
@@ -113,18 +138,19 @@ def _plain(title: str) -> str:
     return re.sub(f"^{GAP}+|{GAP}+$|(?<={GAP}){GAP}+", "", plain) or "events"
 
 
-def _assignments(found: list[Piece], corrections: Corrections) -> list[Piece]:
+def _as_few_as_possible(assignments: list[Piece]) -> list[Piece]:
     """Files with the same columns are one table, so that their experiments can be set against each other."""
     groups: dict[frozenset[str], list[Piece]] = {}
-    for piece in map(stacked, together([_as_assignments(piece, corrections, is_log=False) for piece in found])):
+    for piece in map(stacked, together(assignments)):
         groups.setdefault(frozenset(piece.table.columns), []).append(piece)
     return [
-        end_to_end(group if len(group) == 1 else list(map(_naming_its_experiment, group))) for group in groups.values()
+        group[0] if len(group) == 1 else end_to_end(list(map(_naming_its_experiment, group)))
+        for group in groups.values()
     ]
 
 
-def _as_assignments(piece: Piece, corrections: Corrections, *, is_log: bool) -> Piece:
-    roles, doubt = assignment_roles(piece.table, mapped_roles(piece.table, corrections), is_log=is_log)
+def _as_assignments(piece: Piece, corrections: Corrections, person: str, *, is_log: bool) -> Piece:
+    roles, doubt = assignment_roles(piece.table, mapped_roles(piece.table, corrections), person, is_log=is_log)
     return replace(piece, roles=roles, doubt=doubt)
 
 
@@ -149,8 +175,10 @@ def _as_log(piece: Piece, corrections: Corrections) -> Piece | None:
     given = {role: piece.roles[role] for role in (ColumnRole.USER, ColumnRole.VARIANT)}
     mapped = {role: [name for name in names if not names_events(name)] for role, names in corrections.mapping.items()}
     corrections = corrections.updated({"mapping": mapped | given | {ColumnRole.EVENT: _event_column(piece)}})
-    events = _as_events(piece, corrections, given[ColumnRole.USER][0])
-    return replace(_as_assignments(piece, corrections, is_log=True), beside=(events,))
+    [person] = given[ColumnRole.USER]
+    return replace(
+        _as_assignments(piece, corrections, person, is_log=True), beside=(_as_events(piece, corrections, person),)
+    )
 
 
 def _event_column(piece: Piece) -> list[str]:

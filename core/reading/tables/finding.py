@@ -9,6 +9,8 @@ import numpy as np
 from ...wording import plural
 from ..cells import Column, Grid, Table, unique_names
 from ..problems import Refusal, limit
+from ..roles import ColumnRole
+from ..vocabulary import meaning
 from .headers import NO_HEADER, column_names, find_comments, find_headers
 
 UNIT = re.compile(
@@ -29,7 +31,8 @@ def tables(grid: Grid, file: str) -> Iterator[tuple[Table, list[str]]]:
     if not filled.any():
         raise Refusal("The file is empty.")
     if filled.max() < 2:
-        raise Refusal("The file holds no table: no line has two cells.")
+        grid = _list_of_ids(grid)
+        filled = filled[len(filled) - len(grid.lines) :]
 
     if grid.header is not None:
         columns = dict(zip(unique_names(grid.header), grid.columns, strict=True))
@@ -45,6 +48,14 @@ def tables(grid: Grid, file: str) -> Iterator[tuple[Table, list[str]]]:
     ends = [*(run[0] for run in runs[1:]), len(filled)]
     for run, end in zip(runs, ends, strict=True):
         yield _table(grid, file, run, end, filled, comment)
+
+
+def _list_of_ids(grid: Grid) -> Grid:
+    """The people who did something are the only table that has one column."""
+    heading, first = (grid.header[0], 0) if grid.header else (grid.row(0)[0], 1)
+    if len(grid.columns) > 1 or meaning(heading).role != ColumnRole.USER:
+        raise Refusal("The file holds no table: no line has two cells.")
+    return Grid([grid.columns[0][first:]], grid.lines[first:], grid.widths[first:], header=[heading])
 
 
 def _table(

@@ -53,7 +53,8 @@ def settle_periods(draft: Draft, rows: Rows | None) -> None:
     draft["cumulative"] = dated & (shape == Shape.CUMULATIVE)
     for end in PERIOD if "period_start" in draft else ():
         draft[end] = np.where(draft["cumulative"], np.datetime64("NaT"), draft[end])
-    draft.notes += [note for each, note in NOTES.items() if (dated & (shape == each)).any()]
+    if not draft.of_people:
+        draft.notes += [note for each, note in NOTES.items() if (dated & (shape == each)).any()]
     problem = "The dated rows could be daily counts or cumulative running totals."
     unclear = dated & (shape == Shape.UNCLEAR)
     draft.report(unclear, "when", lambda _: problem, FIXES[Unclear.ROWS], question=Unclear.ROWS)

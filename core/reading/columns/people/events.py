@@ -28,13 +28,13 @@ from .headings import (
 )
 from .marks import is_duration, words_in
 from .outcomes import find_history, find_outcomes
-from .rows import find_person
 from .variants import find_variant
 
 FILLED = 0.8  # with an amount in fewer of its rows, a table lists people or sessions, whether they did anything or not
 EVENT_NAME = r"(?:user )?(?:event|action|activity)(?: name| type)?"
 VAGUE_NAME = r"(?:goal|metric|conversion|interaction)(?: name| type)?|name|type"
 EVENT = f"event|insert|message|refund|{ORDER}"
+DOERS = r"\w+ed|pay\w+|active|buyers|subscribers|donors|leads|orders|events"  # as in "converted users"
 PAID = r"(?:total|sub ?total|price|sum|gross|net|paid|fee)(?: \w{3})?|(?:total|order|sale|item) price"
 # Dates of a person, or of what became of an event later.
 OTHER_TIMES = (
@@ -43,11 +43,12 @@ OTHER_TIMES = (
 )
 
 
-def event_roles(table: Table, given: Roles, person: str) -> Roles:
+def event_roles(table: Table, title: str, given: Roles, person: str) -> Roles:
     """Without the role `user`, the table cannot be joined.
 
     Args:
         table: The events.
+        title: Its name.
         given: The roles that the user gave its columns.
         person: The heading of the id among the assignments.
     """
@@ -55,19 +56,22 @@ def event_roles(table: Table, given: Roles, person: str) -> Roles:
     given = {role: names for role, names in given.items() if role not in OF_EVENTS.values()}
     profile = Profile(table, given)
     profile.give(ColumnRole.USER, _ids(profile, person), 1)
+    if lists_people(title):
+        profile.give(ColumnRole.USER, (name for name in profile.free() if reads(name, "id|uuid")), 1)
     experiments = (name for name in profile.best(ColumnRole.EXPERIMENT) if not says(name, "group|variant"))
     profile.give(ColumnRole.EXPERIMENT, experiments, 1)
     profile.give(ColumnRole.EVENT, _event_names(profile), 1)
     profile.give(ColumnRole.DATE, _times(profile, lambda name: not says(name, ASSIGNMENT)), 1)
+    _find_day(profile)
     keys = [name for name in profile.best() if is_id_of(name, EVENT) or reads(name, "id|uuid")]
     profile.give(ColumnRole.EVENT_ID, sorted(keys, key=lambda name: is_id_of(name, ORDER)), 1)
     find_history(profile)
     stated = [name for role in OUTCOME_ROLES for name in profile.roles.pop(role, [])]
-    profile.give(ColumnRole.OUTCOME, stated or _amounts(profile))
+    profile.give(ColumnRole.OUTCOME, stated or _amounts(profile, guesses=not lists_people(title)))
     return profile.roles
 
 
-def assignment_roles(table: Table, given: Roles, *, is_log: bool) -> tuple[Roles, Refusal | None]:
+def assignment_roles(table: Table, given: Roles, person: str, *, is_log: bool) -> tuple[Roles, Refusal | None]:
     """It needs no outcome, and has one only if a heading says so. In a log, the outcomes are the events'."""
     profile = Profile(table, given)
     stated = profile.given(*OUTCOME_ROLES)
@@ -78,7 +82,8 @@ def assignment_roles(table: Table, given: Roles, *, is_log: bool) -> tuple[Roles
             profile.roles.pop(role, None)
     times = _times(profile, lambda name: is_log or sense(name) is not Sense.ACTION or says(name, "join\\w*|enrol\\w*"))
     profile.give(ColumnRole.DATE, sorted(times, key=lambda name: not says(name, f"{ASSIGNMENT}|join\\w*|start\\w*")), 1)
-    find_person(profile)
+    _find_day(profile)
+    profile.give(ColumnRole.USER, [person])
     if is_log:
         profile.roles = {role: names for role, names in profile.roles.items() if role not in OUTCOME_ROLES}
     else:
@@ -91,6 +96,21 @@ def assignment_roles(table: Table, given: Roles, *, is_log: bool) -> tuple[Roles
     find_segment(profile)
     find_attributes(profile, people=True)
     return profile.roles, doubt or doubt_unit(profile)
+
+
+def lists_people(title: str) -> bool:
+    """Whether a table is named for people, and not for something that they do."""
+    return says(title, f"(?:{PERSON}|profile|trait|attribute)s|people|^history$") and not says(title, DOERS)
+
+
+def describes_people(title: str, roles: Roles) -> bool:
+    """Whether it holds nothing but who they are."""
+    return lists_people(title) and not roles.keys() & {ColumnRole.OUTCOME, ColumnRole.HISTORY, ColumnRole.EVENT}
+
+
+def _find_day(profile: Profile) -> None:
+    days = filter(profile.is_numbered, profile.best(ColumnRole.DAY))
+    profile.give(ColumnRole.DAY, [] if profile.has(ColumnRole.DATE) else days, 1)
 
 
 def names_events(name: str) -> bool:
@@ -131,8 +151,8 @@ def _times(profile: Profile, suits: Callable[[str], bool]) -> list[str]:
     return sorted(filter(holds_times, names), key=rank)
 
 
-def _amounts(profile: Profile) -> list[str]:
-    """Those whose headings say so, and else those of unknown name."""
+def _amounts(profile: Profile, *, guesses: bool) -> list[str]:
+    """Those whose headings say so, and else, if it `guesses`, the first of unknown name."""
 
     def is_measured(name: str) -> bool:
         if is_duration(name, profile.sample[name]):
@@ -146,4 +166,4 @@ def _amounts(profile: Profile) -> list[str]:
     free = [name for name in profile.free() if meaning(name).role not in (ColumnRole.VARIANT, ColumnRole.USER)]
     numbers = [name for name in free if not profile.is_empty(name) and is_measured(name)]
     unknown = [name for name in numbers if sense(name) is Sense.UNKNOWN and not profile.is_serial(name)]
-    return list(filter(is_amount, numbers)) or unknown[:1]
+    return list(filter(is_amount, numbers)) or unknown[: int(guesses)]

@@ -71,7 +71,7 @@ def count_people(database: Database, people: People, origin: Origin) -> Draft:
     if origin.visitors is not None:
         sums, note = with_visitors(sums, origin.visitors)
         notes.append(note)
-    if "day" in sums.groups and any(events.time is not None for events in people.events):
+    if "date" in origin.roles and "day" in sums.groups and any(events.time is not None for events in people.events):
         sums = with_last_day(sums, max(clock.latest for clock in rules.clocks))
 
     draft = draft_metrics(sums, origin)

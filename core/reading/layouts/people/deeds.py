@@ -16,17 +16,15 @@ from ....people.blocks import MOST_HISTORY
 from ....people.events import EventSurvey
 from ....people.inputs import Deed
 from ....people.kinds import ALL_EARLIER, EARLIER_PERIODS, Kind, Period
-from ...columns.people.events import FILLED
-from ...columns.people.headings import PERSON, kind_of
+from ...columns.people.events import FILLED, lists_people
+from ...columns.people.headings import kind_of, says
 from ...columns.people.marks import MOST_WORDS, NOTHING
 from ...columns.people.measures import Measure
 from ...roles import ColumnRole
 from ...values.numbers import BLANK
-from ...vocabulary import has, reads
+from ...vocabulary import reads
 from ..labels import one_spelling
 from .origin import Described
-
-OF_PEOPLE = has(f"(?:{PERSON}|profile|trait|attribute)s|people|history")
 
 
 class Counted(NamedTuple):
@@ -58,7 +56,7 @@ def choose_deeds(
         passed_over += [event.name for event in events[MOST_WORDS:]]
         counted += [(table.title, each) for each in _of_table(number, table, survey, events[:MOST_WORDS])]
     chosen = list(_told_apart(counted, taken))
-    dated = [each for each in chosen if is_timed and ColumnRole.DATE in tables[each.deed.table].roles]
+    dated = [each for each in chosen if is_timed and tables[each.deed.table].column("date", "day")]
     return chosen + _history(dated), passed_over
 
 
@@ -77,23 +75,32 @@ def _events(number: int, table: Described, survey: EventSurvey) -> list[Event]:
 
 def _of_table(number: int, table: Described, survey: EventSurvey, events: list[Event]) -> Iterator[Counted]:
     amounts, history = (table.roles.get(role, []) for role in (ColumnRole.OUTCOME, ColumnRole.HISTORY))
-    is_named = ColumnRole.EVENT in table.roles
+    heading = table.column(ColumnRole.EVENT)
     is_sparse = bool(amounts) and survey.nonzero[:, : len(amounts)].sum(axis=0).max() < FILLED * survey.rows.sum()
-    lists_people = not is_named and (is_sparse or reads(table.title, OF_PEOPLE))
-    for event in events:
-        name = f"any {event.name}" if fold(event.name) in map(fold, amounts) else event.name
-        if not lists_people:
-            yield Counted(Measure(name, Kind.UNKNOWN), replace(event.deed, kind=Kind.UNKNOWN))
-        yield Counted(Measure(name, Kind.TOTAL, times=True), event.deed)
-    for at, column in enumerate(amounts):
-        # What was refunded must not be added to what was bought, though one column holds both.
-        having = [event for event in events if survey.nonzero[event.rows, at].any()]
-        for event in having if len(having) > 1 else having or events[:1]:
-            name = f"{event.name}: {column}" if len(having) > 1 or (is_named and reads(column, "value")) else column
-            yield from _of_amount(name, column, replace(event.deed, amount=at), survey.amounts[event.rows, at].any())
+    has_everyone = not heading and (is_sparse or lists_people(table.title))
+    of_amounts = [each for at, column in enumerate(amounts) for each in _of_column(column, at, heading, events, survey)]
+    taken = {fold(each.measure.column) for each in of_amounts}
+    for event in (event for event in events if fold(event.name) not in taken):
+        if not has_everyone:
+            yield Counted(Measure(event.name, Kind.UNKNOWN), replace(event.deed, kind=Kind.UNKNOWN))
+        yield Counted(Measure(event.name, Kind.TOTAL, times=True), event.deed)
+    yield from of_amounts
     # Only those who have a row have a value, so it is history only where everyone has one, whatever they did.
-    for at, column in enumerate(history if lists_people else [], len(amounts)):
+    for at, column in enumerate(history if has_everyone else [], len(amounts)):
         yield Counted(Measure(column, Kind.EARLIER), Deed(number, amount=at, kind=Kind.EARLIER))
+
+
+def _of_column(
+    column: str, at: int, heading: str | None, events: list[Event], survey: EventSurvey
+) -> Iterator[Counted]:
+    """What was refunded must not be added to what was bought, though one column holds both."""
+    having = [event for event in events if survey.nonzero[event.rows, at].any()] or events[:1]
+    is_bare = bool(heading) and reads(column, "(?:event |metric )?value")
+    for event in having:
+        name = f"{event.name}: {column}" if len(having) > 1 or is_bare else column
+        if is_bare and (says(heading or "", "metric") or read_name(event.name).stage <= Stage.REVENUE):
+            name = event.name  # it names the amount, and not something that happened
+        yield from _of_amount(name, column, replace(event.deed, amount=at), survey.amounts[event.rows, at].any())
 
 
 def _of_amount(name: str, column: str, deed: Deed, has_amounts: bool) -> Iterator[Counted]:

@@ -11,7 +11,7 @@ from ....domain.forms import Form
 from ....people.inputs import Events, Outcome, People, Sql
 from ....people.kinds import Kind
 from ....people.local import Array, LocalDatabase, connected
-from ....people.sql import ONE
+from ....people.sql import DAY, ONE, whole
 from ....wording import plural
 from ...cells import Column, Roles, Table
 from ...columns.people.headings import is_stamp
@@ -45,7 +45,7 @@ def draft(piece: Piece, corrections: Corrections, forms: frozenset[Form]) -> Dra
     table, notes = without_earlier_period(table, roles)
     if not len(table):
         raise Refusal("No row names a variant.", "Check the variant column.", column=roles["variant"][0])
-    piece = replace(piece, table=table)
+    is_log, piece = piece.is_log, _on_one_clock(replace(piece, table=table))
     warnings = list(contradictions(table, roles))
 
     sources = [Source(f"table_{at}", each.table, corrections) for at, each in enumerate((piece, *piece.beside))]
@@ -54,7 +54,7 @@ def draft(piece: Piece, corrections: Corrections, forms: frozenset[Form]) -> Dra
     try:
         with connected() as connection:
             database = LocalDatabase(connection, {source.name: source.as_table() for source in sources})
-            counted = count_people(database, people, replace(origin, forms=forms))
+            counted = count_people(database, people, replace(origin, forms=forms, is_log=is_log))
     except MemoryError:
         raise OverLimit("Counting these people takes more memory than is allowed.", SPLIT_UP) from None
 
@@ -74,6 +74,15 @@ def draft(piece: Piece, corrections: Corrections, forms: frozenset[Form]) -> Dra
     return counted
 
 
+def _on_one_clock(piece: Piece) -> Piece:
+    """A number of days cannot be set against a date, so events that have the other kind count as undated."""
+    other = ColumnRole.DATE if ColumnRole.DAY in piece.roles else ColumnRole.DAY
+    beside = (
+        replace(each, roles={role: own for role, own in each.roles.items() if role != other}) for each in piece.beside
+    )
+    return replace(piece, beside=tuple(beside))
+
+
 def _described(piece: Piece, sources: list[Source], corrections: Corrections) -> tuple[People, Origin]:
     table, roles, source = piece.table, piece.roles, sources[0]
     times = [name for name in table.columns if _holds_times(table, name)]
@@ -88,7 +97,6 @@ def _described(piece: Piece, sources: list[Source], corrections: Corrections) ->
         header=list(table.columns),
         measures=wanted,
         events=[Described(**_about(*each)) for each in zip(piece.beside, sources[1:], strict=True)],
-        is_log=piece.is_log,
         trusts_ids=corrections.ids == Ids.EXACT,
         visitors=_visitors(piece.visitors, corrections) if piece.visitors else None,
     )
@@ -179,6 +187,8 @@ def _people(
     day = source.add(cells.days(table[roles["day"][0]])) if "day" in roles else None
     is_timed = "date" in roles and (is_joined or any(measure.time for measure in wanted))
     assigned_at = source.time(roles["date"][0], in_utc=in_utc) if is_timed else None
+    if is_joined and day is not None:
+        assigned_at = _seconds(day)
     return People(
         names={role: source.names(role, column) for role, column in names.items()},
         outcomes=[_outcome(source, roles, measure, in_utc=in_utc) for measure in wanted],
@@ -216,6 +226,8 @@ def _events(source: Source, about: Described, ids: Array, people: Source, *, in_
     history = [source.number(name, strict=False) for name in columns_of(roles, ColumnRole.HISTORY)]
     name, when, key, experiment = map(about.column, (ColumnRole.EVENT, "date", ColumnRole.EVENT_ID, "experiment"))
     time = source.time(when, in_utc=in_utc) if when else None
+    if day := about.column("day"):
+        time = _seconds(source.add(cells.days(table[day])))
     unused = [column for column in table.columns if key and column not in columns_of(roles, *roles)]
     return Events(
         person=source.person(ids),
@@ -227,6 +239,10 @@ def _events(source: Source, about: Described, ids: Array, people: Source, *, in_
         other_cells=[source.cell(column) for column in unused if not dated(table.sample[column]).all()],
         position=source.position(),
     )
+
+
+def _seconds(day: Sql) -> Sql:
+    return sa.cast(day, sa.BigInteger) * whole(DAY)
 
 
 def _visitors(piece: Piece, corrections: Corrections) -> pd.DataFrame:

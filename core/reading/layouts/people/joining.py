@@ -51,6 +51,8 @@ def join_notes(people: People, origin: Origin, sums: Sums, rows: list[int]) -> I
         yield _note(table, found, size)
         if ColumnRole.DATE in table.roles and people.assigned_at is None:
             yield f"The assignments have no time, so all of {quoted(table.title)} counts, even from before the test."
+        elif people.assigned_at is not None and not table.column("date", "day", ColumnRole.HISTORY):
+            yield f"{quoted(table.title)} has no time to set against the assignments', so all of it counts."
 
 
 def _note(table: Described, found: Matching, rows: int) -> str:

@@ -53,7 +53,7 @@ def draft_metrics(sums: Sums, origin: Origin) -> Draft:
         is_own = role and column in origin.header
         return origin.place(sums.people.earliest(np.array([at])), column if is_own else None)
 
-    draft.locate = locate
+    draft.locate, draft.of_people = locate, True
     unknown = np.concatenate([(sums.people.rows - part["visitors"]) * ~part["is_part"] for part in parts])
     _report_blanks(draft, unknown[draft["row"]])
     return draft

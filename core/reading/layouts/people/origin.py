@@ -91,7 +91,7 @@ def undated_assignments(people: People, about: Described) -> list[Fault]:
     if people.assigned_at is None:
         return []
     problem = "{cell} is not a time, so it is not known which of the person's events count."
-    return [Fault(people.assigned_at.is_(None), about.column("date"), problem, WRITE_A_TIME)]
+    return [Fault(people.assigned_at.is_(None), about.column("date", "day"), problem, WRITE_A_TIME)]
 
 
 def undated_events(events: Events, about: Described) -> list[Fault]:
@@ -102,4 +102,4 @@ def undated_events(events: Events, about: Described) -> list[Fault]:
     if events.amounts and events.name is None:
         undated &= sa.or_(*(amount != ZERO for amount in events.amounts))
     problem = "{cell} is not a time, so it is not known whether the event counts."
-    return [Fault(undated, about.column("date"), problem, WRITE_A_TIME)]
+    return [Fault(undated, about.column("date", "day"), problem, WRITE_A_TIME)]
