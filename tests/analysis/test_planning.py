@@ -91,6 +91,12 @@ def test_an_impossible_plan_is_refused(wrong):
         replace(USUAL, **wrong)
 
 
+def test_plans_at_the_ends_of_the_ranges_have_answers():
+    assert replace(USUAL, model="rate", base_rate=1e12, daily_visitors=1e9).days_needed(0.1) == 7
+    assert replace(USUAL, model="cost", base_rate=60).days_needed(-1) == 7
+    assert replace(USUAL, base_rate=0.999, daily_visitors=1e9, goal="lower", margin=0.01).smallest_lift(7) > 0
+
+
 def test_a_past_experiment_gives_its_kind_spread_and_direction_and_no_traffic_without_dates():
     spend = days(([500] * 7, 3.0), ([500] * 7, 3.1), names=("visitors", "mean"), sd=14, metric="Revenue")
     table = pd.concat([spend, counts((9000, 2250), (9000, 2100), experiment="u", metric="Cancellations")])

@@ -84,8 +84,8 @@ class Plan:
     def definition(self) -> ExperimentDefinition:
         """The plan, as its experiment's definition."""
         stated = {"primary": self.metric, "split": self.split, "planned_days": self.planned_days, "margin": self.margin}
-        turned = self.metric and self._sign(0) != replace(self, goal=None)._sign(0) if self.goal else False
-        return ExperimentDefinition.parse(stated | {"metrics": {self.metric: {"goal": self.goal}} if turned else {}})
+        is_turned = self.metric and self.goal not in (None, self._usual_goal or Goal.HIGHER)
+        return ExperimentDefinition.parse(stated | {"metrics": {self.metric: {"goal": self.goal}} if is_turned else {}})
 
     @cached_property
     def prior(self) -> Prior | None:
@@ -102,6 +102,8 @@ class Plan:
             lift: The true lift of one variant; any others equal control. −0.1 is a fall of a tenth.
             days: How far to look.
         """
+        if not 0 <= self.base_rate * (1 + lift) <= self._ceiling + 1e-12:
+            raise ValueError("That lift takes the metric below 0, or a rate above 100%.")
         return self._with_lift(lift, days, RUNS)
 
     def days_needed(self, lift: float, chance: float = 0.8) -> int | None:
@@ -164,17 +166,14 @@ class Plan:
 
     def _with_lift(self, lift: float, days: int, runs: int) -> pd.DataFrame:
         values = self.base_rate * (1 + lift * (np.arange(self.variants) == 1))
-        if not 0 <= values[1] <= self._ceiling + 1e-12:
-            raise ValueError("That lift takes the metric below 0, or a rate above 100%.")
-        every_run = np.tile(np.clip(values, 1e-300, self._ceiling), (self._runs(runs), 1))
+        every_run = np.tile(np.clip(values, 1e-6 * self.base_rate, self._ceiling), (self._runs(runs), 1))
         return self._rehearsal(self._sign(lift)).chances(every_run, days, np.random.default_rng(0))
 
     def _runs(self, most: int) -> int:
         return min(most, max(5 * most // self.variants, most // 3))
 
     def _sign(self, lift: float) -> int:
-        defined = (own.goal for name, own in self.settings.metrics.items() if fold(name) == fold(self.metric or ""))
-        goal = self.goal or next(defined, None) or suggested_goal(self.metric or "", self._model)
+        goal = self.goal or self._usual_goal
         falls = lift < 0 and not (goal or self.metric or self.margin)
         return -1 if falls or goal == Goal.LOWER else 1
 
@@ -197,6 +196,11 @@ class Plan:
     @property
     def _model(self) -> Model:
         return MODELS[self.model]
+
+    @property
+    def _usual_goal(self) -> Goal | None:
+        defined = (own.goal for name, own in self.settings.metrics.items() if fold(name) == fold(self.metric or ""))
+        return next(defined, None) or suggested_goal(self.metric or "", self._model)
 
     @property
     def _ceiling(self) -> float:

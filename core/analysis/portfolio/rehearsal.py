@@ -19,6 +19,8 @@ from ..bar import bar_for, boundary
 from ..decision.rule import Evidence, decide
 from ..strata.noise import as_student
 
+MOST_COUNTED = 1e15  # numpy cannot draw far larger counts
+
 
 @dataclass(frozen=True, eq=False)
 class Rehearsal:
@@ -66,9 +68,11 @@ class Rehearsal:
         if not model.counts_events:
             return rng.normal(rates * sizes, np.sqrt(self._dispersions(rates) * sizes)), sizes
         if not model.is_proportion:
-            return dispersion * rng.poisson(rates * sizes / dispersion), sizes
-        trials = np.maximum(np.round(sizes / dispersion), 0)
-        return dispersion * rng.binomial(trials.astype(np.int64), rates), dispersion * trials
+            step = np.maximum(dispersion, rates * sizes / MOST_COUNTED)
+            return step * rng.poisson(rates * sizes / step), sizes
+        step = np.maximum(dispersion, sizes / MOST_COUNTED)
+        trials = np.maximum(np.round(sizes / step), 0)
+        return step * rng.binomial(trials.astype(np.int64), rates), step * trials
 
     def _caution(self, squares: Array, day: int, variants: int) -> Array:
         """By how much the days' own spread, which is χ² over its degrees of freedom, would widen each run's error."""
