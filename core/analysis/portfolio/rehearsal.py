@@ -114,10 +114,11 @@ class Rehearsal:
         prior = model.prior(typical, strength, (unknown, unknown))
         prior = model.with_default(prior, sums.total.sum() / sums.size.sum())
         posterior = model.posterior(sums, dispersions, np.maximum(sums.size - 1, 3), prior)
-        mode, width, mean, variance = (
-            each.reshape(-1, variants) for each in (posterior.mode, posterior.width, posterior.mean, posterior.variance)
-        )
+        mean, variance = posterior.mean.reshape(-1, variants), posterior.variance.reshape(-1, variants)
         relative = variance / mean**2
-        score = self.sign * (mode[:, 1:] - mode[:, :1]) / np.hypot(width[:, 1:], width[:, :1]) / caution
+        # A rate's square root is near normal even with few events.
+        root = mean ** (model.direction / 2)
+        root_error = np.sqrt(root[:, 1:] ** 2 * relative[:, 1:] + root[:, :1] ** 2 * relative[:, :1]) / 2
+        score = self.sign * model.direction * (root[:, 1:] - root[:, :1]) / root_error / caution
         error = np.sqrt(relative[:, 1:] + relative[:, :1]) * caution
         return score.ravel(), np.log(mean[:, 1:] / mean[:, :1]).ravel(), error.ravel()
