@@ -54,22 +54,23 @@ def add_up(database: Database, people: People, rules: Rules, most: int, paired: 
 
     def queries(some: People, hold: Hold) -> list[sa.Select]:
         everyone = everyone_in(some, rules, hold)
-        rows = hold(sa.select(everyone.people)) if paired else everyone.people
-        of_pairs = [pair_query(rows, rules.paired, paired)] if paired else []
+        has_pairs = paired and some.person is not None
+        rows = hold(sa.select(everyone.people)) if has_pairs else everyone.people
         of_events = matching_queries(everyone.assigned, everyone.events, rules.clocks, hold) if some.events else []
+        of_pairs = [pair_query(rows, rules.paired, paired)] if has_pairs else []
         return [_query(plan, rows, blocks).limit(most), *of_events, *of_pairs]
 
     sums, cells = None, []
     for groups, *others in database.by_slice(people, queries):  # pooled as they come, so that memory stays flat
         more = _as_sums(groups, plan, blocks)
-        if paired:
-            cells.append(others.pop())
-        if others:
-            [assigned], *matchings = (each.iloc[0].astype(int).tolist() for each in others)
+        if people.events:
+            counts = (others.pop(0).iloc[0].astype(int).tolist() for _ in range(1 + len(people.events)))
+            [assigned], *matchings = counts
             more = replace(more, assigned=assigned, matchings=tuple(map(Matching._make, matchings)))
+        cells += others
         sums = _each_group_once(sums.followed_by(more) if sums else more, plan)
     assert sums
-    return replace(_in_order(sums, plan), cells=pooled_cells(pd.concat(cells), paired) if paired else None)
+    return replace(_in_order(sums, plan), cells=pooled_cells(pd.concat(cells), paired) if cells else None)
 
 
 def _each_group_once(sums: Sums, plan: Plan) -> Sums:

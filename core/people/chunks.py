@@ -13,7 +13,6 @@ def rows_of(column: pa.ChunkedArray, positions: np.ndarray) -> pa.ChunkedArray:
     taken = (
         pc.take(chunk, own - start, memory_pool=pool)
         for chunk, own, start in zip(column.chunks, parts, starts, strict=False)
-        if len(own)
     )
     return pa.chunked_array(taken, column.type)
 

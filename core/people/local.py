@@ -157,8 +157,8 @@ class LocalDatabase(Database):
         rows = sum(len(table.rows) for table in self.tables.values())
         if rows <= SLICE_ROWS:
             return [(people, [dict.fromkeys(self.tables, WHOLE)])]
-        if not (people.events or ("experiment" in people.names and people.person is not None)):
-            return self._slices_of_one_test(people)
+        if not people.events:
+            return self._slices_of_one_table(people)
         wanted = min(rows // SLICE_ROWS + 1, MOST_SLICES)
         numbers = {
             name: np.concatenate(self._by_part(table, lambda hashes: (hashes % wanted).astype(np.uint8)))
@@ -166,7 +166,7 @@ class LocalDatabase(Database):
         }
         return [(people, [{name: Rows(EVERY, own, at) for name, own in numbers.items()} for at in range(wanted)])]
 
-    def _slices_of_one_test(self, people: People) -> list[tuple[People, list[dict[str, Rows]]]]:
+    def _slices_of_one_table(self, people: People) -> list[tuple[People, list[dict[str, Rows]]]]:
         """Most people have one row. Theirs are added up as they come, and only the others are compared."""
         [(name, table)] = self.tables.items()
         numbers = self._slices_of_repeats(table)
@@ -174,7 +174,7 @@ class LocalDatabase(Database):
         repeated = [{name: Rows(EVERY, numbers, at)} for at in range(1, int(numbers.max()) + 1)]
         alone = [{name: Rows(run, numbers if numbers[run].any() else None)} for run in runs]
         return [
-            (replace(people, mostly_repeated=True), repeated),
+            (replace(people, mostly_repeated="experiment" not in people.names), repeated),
             (replace(people, person=None, other_cells=()), alone),
         ]
 

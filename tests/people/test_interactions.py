@@ -6,7 +6,7 @@ import pytest
 from scipy import optimize, stats
 
 from core import analyze, read
-from core.people import rules
+from core.people import local, rules
 from core.present.reports.text import to_table
 from core.reading import combine
 from core.workspace.ledger.figures import renamed
@@ -98,6 +98,15 @@ def test_pairs_follow_a_renamed_experiment_and_are_not_counted_twice():
     counts = read(*as_files(people=two_tests([[0.2, 0.26], [0.32, 0.12]])))
     again = renamed(combine([counts, counts]), {"Banner": "Top banner", "Popup": "Offer", "Footer": "Footer"})
     assert pair(analyze(again), "Top banner", "Offer")["people"].sum() == 12_000
+
+
+def test_slices_find_the_same_pairs_among_people_who_are_in_one_test_or_in_several(monkeypatch):
+    rows = two_tests([[0.2, 0.26], [0.32, 0.12]], 3000).sample(frac=0.5, random_state=1)
+    whole = analysed(people=rows).interactions
+    monkeypatch.setattr(local, "SLICE_ROWS", 1000)
+    sliced = analysed(people=rows).interactions
+    assert len(whole) == 24
+    pd.testing.assert_frame_equal(sliced, whole)
 
 
 def test_counts_alone_show_no_pairs():

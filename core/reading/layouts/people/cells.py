@@ -1,7 +1,6 @@
 """The cells of a file of people as typed Arrow columns. Each different cell is read once."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -9,16 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ....people.local import Array
-from ....people.sql import LOOSE_PARTS
 from ...cells import Column, Table
 from ...cells.typed import TypedColumn
 from ...columns.people.marks import is_duration
-from ...corrections import DateOrder
-from ...values.dates import day_numbers, parse_dates, without_times
 from ...values.numbers import BLANK, Numbers, numeric, parse, truth
-
-ZONE = r":\d\d(?:\.\d+)? ?(?:z|utc|gmt|(?P<sign>[-+])(?P<hours>\d\d):?(?P<minutes>\d\d)?)"
-SINCE_1970 = r"\d{10,}(?:\.\d+)?"
 
 
 def by_row(values: np.ndarray, column: Column) -> pa.Array:
@@ -46,31 +39,9 @@ def plain_numbers(column: Column) -> Array | None:
     return None if pc.any(pc.is_nan(numbers)).as_py() or np.abs(extremes).max() > 1e100 else numbers
 
 
-def identifiers(columns: Sequence[Column], *, loosely: bool = False) -> list[Array]:
-    """All of one type: whole numbers where each is written as just that, since those join faster, and else text.
-
-    To match them `loosely` is to drop what spreadsheets and data frames do to an id: zeros at either end, and case.
-    """
-    if loosely:
-        columns = [Column(_loose(column.values), column.codes) for column in columns]
-    with suppress(pa.ArrowInvalid):
-        return [_whole_numbers(column) for column in columns]
-    return [column.to_arrow() for column in columns]
-
-
-def _loose(ids: pd.Index) -> pd.Index:
-    bare = ids.str.lower().str.replace("|".join(LOOSE_PARTS), "", regex=True)
-    return bare.where((bare != "") | (ids == ""), "0")
-
-
-def _whole_numbers(column: Column) -> Array:
-    if (numbers := typed(column, pa.types.is_integer)) is not None:
-        return numbers.cast(pa.int64())
-    text = pa.array(column.values)
-    is_padded = pc.and_(pc.starts_with(text, "0"), pc.not_equal(text, "0"))
-    if not column[:100].compact().matches(r"\d+").all() or pc.any(is_padded).as_py():
-        raise pa.ArrowInvalid
-    return column.to_arrow().cast(pa.int64())
+def as_it_came(column: Column, test: Callable[[pa.DataType], bool] = pa.types.is_primitive) -> Array:
+    """With its type if it has such a one, and else as text."""
+    return column.to_arrow() if (own := typed(column, test)) is None else own
 
 
 def outcome_numbers(table: Table, name: str, decimal: str | None) -> np.ndarray:
@@ -97,51 +68,3 @@ def marks(column: Column) -> np.ndarray:
 def is_word(column: Column, word: str) -> np.ndarray:
     """For each of a column's values, 1 if it is this word in any case, and else 0."""
     return (each_value(column).folded.text == Column.of([word]).folded.at(0)).astype(float)
-
-
-def dates(column: Column, order: DateOrder | None) -> tuple[Array, list[str]]:
-    """Each row's date, or its time as written, with notes on what was assumed."""
-    if typed(column, pa.types.is_timestamp, pa.types.is_date) is not None:
-        return times(column, order, in_utc=False), []
-    column = without_times(column)
-    days, notes = parse_dates(each_value(column), order, times=False)
-    return by_row(days.astype("datetime64[D]"), column), notes
-
-
-def days(column: Column) -> pa.Array:
-    """Each row's number of days since the start."""
-    numbers = np.floor(parse(day_numbers(each_value(column))))
-    return by_row(np.where(np.isinf(numbers), np.nan, numbers), column)
-
-
-def has_zones(sample: Column) -> bool:
-    """Seconds since 1970 are an instant too."""
-    return bool(sample.matches(f"{BLANK}|.*{ZONE}|{SINCE_1970}").all())
-
-
-def times(column: Column, order: DateOrder | None, *, in_utc: bool) -> Array:
-    """Each row's date and time of day, as written or in UTC."""
-    if (moments := typed(column, pa.types.is_timestamp, pa.types.is_date)) is not None:
-        if getattr(moments.type, "tz", None) is None:
-            return moments
-        return moments.cast(pa.timestamp(moments.type.unit)) if in_utc else pc.local_timestamp(moments)
-    with suppress(pa.ArrowInvalid):  # Arrow reads ISO 8601 many times as fast as a pattern does
-        return _iso_times(column, in_utc=in_utc)
-    moments = pd.Series(parse_dates(column, order)[0])
-    if in_utc:
-        zone = pc.extract_regex(pa.array(column.values), f"(?i){ZONE}$")
-        sign, hours, minutes = (pc.struct_field(zone, part).to_pandas() for part in ("sign", "hours", "minutes"))
-        offset = 60 * pd.to_numeric(hours, "coerce").fillna(0) + pd.to_numeric(minutes, "coerce").fillna(0)
-        moments -= offset.where(sign != "-", -offset).to_numpy(int).astype("timedelta64[m]")[column.codes]
-    return pa.array(moments, pa.timestamp("us"))
-
-
-def _iso_times(column: Column, *, in_utc: bool) -> Array:
-    if not column[:100].compact().matches(r"|\d{4}-\d\d-\d\d.*").all():
-        raise pa.ArrowInvalid
-    text = column.to_arrow()
-    if pa.types.is_dictionary(text.type):  # its values may hold the heading, or a blank
-        column = column.compact()
-        text = pa.array(column.values.where(column.values != ""))
-        return text.cast(pa.timestamp("us", "UTC" if in_utc else None)).cast(pa.timestamp("us")).take(column.codes)
-    return text.cast(pa.timestamp("us", "UTC" if in_utc else None)).cast(pa.timestamp("us"))

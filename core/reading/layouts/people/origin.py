@@ -1,8 +1,8 @@
 """What is needed to speak of tables of people and events, whether they are in files or in a warehouse."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
 import pandas as pd
 import sqlalchemy as sa
@@ -54,6 +54,9 @@ class Described:
     def column(self, *roles: str) -> str | None:
         """The first column that has one of these roles."""
         return next((self.roles[role][0] for role in roles if self.roles.get(role)), None)
+
+    def with_faults(self, faults: Sequence[Fault]) -> Self:
+        return replace(self, faults=[*self.faults, *faults])
 
     def problem(self, position: int | None, role: str, problem: str, fix: str) -> Problem:
         """One that costs no experiment."""

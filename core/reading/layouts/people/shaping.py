@@ -9,7 +9,7 @@ from ....domain.forms import DOMINANCE, USUAL_CAP, Form
 from ....meaning.statements import fold
 from ....people.adding import add_up
 from ....people.caps import find_caps
-from ....people.inputs import Database, Deed, Outcome, People
+from ....people.inputs import Capped, Database, Deed, Outcome, People
 from ....people.kinds import Kind, Period
 from ....people.rules import Rules
 from ....people.sums import Sums
@@ -25,12 +25,10 @@ def with_windows(people: People, origin: Origin) -> tuple[People, Origin]:
     """Where the times are known."""
     own: list[tuple[Outcome, Measure]] = []
     of_events: list[tuple[Deed, Measure]] = []
-    for at, days in sorted(
-        {(at, form.window_days) for form in origin.forms for at in _places(origin.measures, form)}, key=str
-    ):
+    forms = [form for form in origin.forms if people.assigned_at is not None]
+    wanted = {(at, form.window_days) for form in forms if form.window_days for at in _places(origin.measures, form)}
+    for at, days in sorted(wanted):
         quantity, measure = people.quantities[at], origin.measures[at]._replace(window_days=days)
-        if not days or people.assigned_at is None:
-            continue
         if isinstance(quantity, Outcome) and quantity.time is not None:
             own.append((replace(quantity, period=Period(0, days)), measure))
         elif isinstance(quantity, Deed) and people.events[quantity.table].time is not None:
@@ -59,25 +57,19 @@ def with_caps(database: Database, people: People, origin: Origin, rules: Rules, 
         return sums, origin
     people = replace(people, capped=find_caps(database, people, rules, caps))
     again = replace(add_up(database, people, rules, MAX_COUNTS + 1), cells=sums.cells)
-    squares = _squares_by_arm(again)
-    with_cap = (squares[at] for at in range(len(origin.measures), len(people.quantities)))
-    if not defined and all(
-        (own >= (1 - DOMINANCE) * squares[at]).all() for (at, _), own in zip(caps, with_cap, strict=True)
-    ):
+    if not (defined or _is_dominated(again, people)):
         return sums, origin
-    return again, replace(
-        origin, measures=[*origin.measures, *(origin.measures[at]._replace(cap=cap) for at, cap in caps)]
-    )
+    capped = [origin.measures[at]._replace(cap=cap) for at, cap in caps]
+    return again, replace(origin, measures=[*origin.measures, *capped])
 
 
-def _squares_by_arm(sums: Sums) -> dict[int, np.ndarray]:
-    """By quantity."""
-    arm = sums.numbered("experiment", "metric", "variant")
-    return {
-        at: squares
-        for found in sums.blocks
-        for at, squares in zip(found.block.quantities, found.moments.pooled(arm).squares.T, strict=False)
-    }
+def _is_dominated(sums: Sums, people: People) -> bool:
+    """Whether a cap takes away most of some variant's variance."""
+    arm, squares = sums.numbered("experiment", "metric", "variant"), dict[int, np.ndarray]()
+    for found in sums.blocks:
+        squares.update(zip(found.block.quantities, found.moments.pooled(arm).squares.T, strict=False))
+    capped = ((at, each.of) for at, each in enumerate(people.quantities) if isinstance(each, Capped))
+    return any((squares[at] < (1 - DOMINANCE) * squares[in_full]).any() for at, in_full in capped)
 
 
 def _places(measures: Sequence[Measure], form: Form, window_days: float | None = None) -> list[int]:

@@ -11,13 +11,13 @@ from sqlalchemy import func
 
 from ....people.inputs import Sql
 from ....people.local import Array, LocalTable
-from ....people.sql import whole
+from ....people.sql import DAY, whole
 from ...cells import Column, Table
 from ...cells.column import serial_numbers
 from ...corrections import Corrections
 from ...values.numbers import truth
 from ..draft import Place
-from . import cells
+from . import cells, times
 from .origin import Fault
 
 
@@ -87,22 +87,26 @@ class Source:
 
     def cell(self, name: str) -> Sql:
         """In whatever form is at hand, for comparing rows."""
-        column = self.table[name]
-        numbers = cells.typed(column, pa.types.is_primitive)
-        return self.add(column.to_arrow() if numbers is None else numbers)
+        return self.add(cells.as_it_came(self.table[name]))
 
     def text(self, name: str) -> Sql:
         return self.add(self.table[name].to_arrow())
 
     def date(self, name: str) -> Sql:
-        dates, self.notes = cells.dates(self.table[name], self.corrections.dates)
+        dates, self.notes = times.dates(self.table[name], self.corrections.dates)
         return sa.cast(self.add(dates), sa.Date)
 
     def time(self, name: str, *, in_utc: bool) -> Sql:
-        moments = self.add(cells.times(self.table[name], self.corrections.dates, in_utc=in_utc))
+        moments = self.add(times.times(self.table[name], self.corrections.dates, in_utc=in_utc))
         return func.epoch_ms(sa.cast(moments, sa.DateTime), type_=sa.BigInteger).op("//", return_type=sa.BigInteger)(
             whole(1000)
         )
+
+    def day_number(self, name: str) -> Sql:
+        return self.add(times.days(self.table[name]))
+
+    def time_of_day_number(self, name: str) -> Sql:
+        return sa.cast(self.day_number(name), sa.BigInteger) * whole(DAY)
 
     def flag(self, name: str) -> Sql:
         return self.add(cells.by_row(truth(cells.each_value(self.table[name])), self.table[name]))
