@@ -303,7 +303,10 @@ def test_a_test_on_a_small_part_of_the_traffic_is_asked_nothing():
     assert_means(analysed(assignments=few, orders=ORDERS), "revenue", per_person(few, ORDERS), "revenue")
 
 
-@pytest.mark.parametrize(("column", "cell", "said"), [("revenue", "n0ne", "not a number"), ("ordered_at", "", "time")])
+@pytest.mark.parametrize(
+    ("column", "cell", "said"),
+    [("revenue", "n0ne", "not a number"), ("ordered_at", "", "time"), ("ordered_at", "9999-12-31", "time")],
+)
 def test_a_bad_event_costs_only_the_experiments_of_its_person(column, cell, said):
     assignments = ASSIGNMENTS.assign(experiment=np.where(ASSIGNMENTS["user_id"] % 2, "Odd", "Even"))
     orders, row = ORDERS.astype(object), ORDERS.index[ORDERS["user_id"] % 2 == 1][7]

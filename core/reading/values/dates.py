@@ -47,6 +47,7 @@ SPELLINGS = [
         r"(?P<month>[a-z]{3,10})\.?[-/ ](?P<year>\d{4})",
     )
 ]
+YEARS = range(1900, 2201)
 MOST_DAYS = 50_000
 
 
@@ -166,7 +167,7 @@ def _year(text: str | None) -> int | None:
 
 def _date(written: Written) -> date | None:
     with suppress(ValueError):
-        if 1900 <= (year := written.year or 2000) <= 2200:
+        if (year := written.year or 2000) in YEARS:
             return date(year, written.month, written.day)
     return None
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ....people.local import Array
 from ...cells import Column
 from ...corrections import DateOrder
-from ...values.dates import day_numbers, parse_dates, without_times
+from ...values.dates import YEARS, day_numbers, parse_dates, without_times
 from ...values.numbers import BLANK, parse
 from .cells import by_row, each_value, typed
 
@@ -46,7 +46,19 @@ def mix_zones(samples: Sequence[Column]) -> bool:
 
 
 def times(column: Column, order: DateOrder | None, *, in_utc: bool) -> Array:
-    """Each row's date and time of day, as written or in UTC."""
+    """Each row's date and time of day, as written or in UTC. One such as 9999-12-31 stands for none."""
+    moments = _moments(column, order, in_utc=in_utc)
+    if pc.all(_is_possible(pa.array(pc.min_max(moments).values()))).as_py() is not False:
+        return moments
+    return pc.if_else(_is_possible(moments), moments, None)
+
+
+def _is_possible(moments: Array) -> Array:
+    year = pc.year(moments)
+    return pc.and_(pc.greater_equal(year, YEARS.start), pc.less(year, YEARS.stop))
+
+
+def _moments(column: Column, order: DateOrder | None, *, in_utc: bool) -> Array:
     if (moments := typed(column, pa.types.is_timestamp, pa.types.is_date)) is not None:
         if getattr(moments.type, "tz", None) is None:
             return moments
