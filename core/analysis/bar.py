@@ -23,13 +23,15 @@ class Boundary(Batch):
     """Tails are what a bar leaves of 1, after sharing among the variants."""
 
     open_tail: Each[float]
+    sides: Each[int]  # how many share the open tail over daily looks
     last_tail: Each[float]  # on a plan's last day
     planned_days: Each[float]  # NaN for an open-ended test
     first_call: Each[float]  # the first day on which there can be one
 
     def score(self, day: Array | float) -> Array:
         """The normal score that a winner needs on this day. Where the day is not known, the plan cannot apply."""
-        open_ended = -special.ndtri(self.open_tail) + OPEN_RISE * _excess(day)
+        open_tail = self.open_tail / np.where(np.isnan(day), 1, self.sides)
+        open_ended = -special.ndtri(open_tail) + OPEN_RISE * _excess(day)
         last = -special.ndtri(self.last_tail) + PLANNED_RISE * _excess(self.planned_days)
         early = last * (np.maximum(day, self.first_call) / self.planned_days) ** SHAPE
         afterwards = -special.ndtri(self.last_tail * TAIL_AFTERWARDS) + OPEN_RISE * _excess(day, self.planned_days)
@@ -52,13 +54,14 @@ def boundary(
         variants: How many each has, control included.
         settings: For the team's bar and the minimum days.
         open_contest: Which have no control. Their bar is for P(best), which needs no correction for the number of
-            variants. But either of two can win, so a plan earns half as much.
+            variants. But either of two can win, so each gets half the tail for daily looks, or half what a plan earns.
     """
     tail, own = 1 - settings.bar, 1 - protocol.bar
     earned = np.maximum(min(PLAN_EARNS * tail, PLANNED_TAIL) / np.where(open_contest, 2, 1), tail)
     comparisons = np.where(open_contest, 1, np.maximum(variants - 1, 1))
     return Boundary(
         open_tail=np.where(np.isnan(own), tail, own) / comparisons,
+        sides=np.where(open_contest & (variants == 2) & np.isnan(own), 2, 1),
         last_tail=np.where(np.isnan(own), earned, own) / comparisons,
         planned_days=protocol.first_days,
         first_call=np.full(np.shape(own), max(settings.min_days, 1)),

@@ -94,6 +94,13 @@ def test_the_bar_falls_to_98_on_the_last_day_and_rises_without_a_plan():
     assert planned(counts(*WIN), planned_days=28)["needed"] == pytest.approx(0.995)
 
 
+def test_two_variants_with_no_control_share_the_one_in_twenty():
+    day = np.arange(1, 366)
+    for length in (np.nan, 28, 180):
+        scores = boundary(Protocol(length, length), 2, Settings(), open_contest=True).score(day)
+        assert 2 * ever_crosses(np.where(day < 7, 99, scores)) <= 0.05
+
+
 def test_a_plan_earns_no_more_than_98_and_half_of_that_gain_without_a_control():
     assert planned(steady(28, 100), {"bar": 0.99}, planned_days=28)["needed"] == pytest.approx(0.98)
     contest = steady(28, 107).replace({"variant": {"A": "red", "B": "blue"}})
